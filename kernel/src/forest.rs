@@ -1,0 +1,261 @@
+//! Trees and expressions, each stored once, so that equal handles mean equal trees.
+
+use crate::types::Types;
+use crate::{Map, Reject, limits};
+
+/// A handle to a tree or an expression in one [`Forest`]. A child is always less than its parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Tree(u32);
+
+impl Tree {
+    /// The leaf, which is also `true`, `0` and `nil`. It is the same handle in every forest.
+    pub const LEAF: Tree = Tree(0);
+
+    /// The position of this tree in its forest, for tables kept beside it.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The top node of a tree or an expression.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    /// `t`
+    Leaf,
+    /// `t a`
+    Stem(Tree),
+    /// `t a b`
+    Fork(Tree, Tree),
+    /// A variable, or an unknown tree. No program can build or detect one.
+    Symbol(u32),
+    /// The call `f·x`, not yet made.
+    Call(Tree, Tree),
+}
+
+impl Node {
+    /// The children, from left to right.
+    #[inline]
+    pub fn children(self) -> impl DoubleEndedIterator<Item = Tree> {
+        let pair = match self {
+            Node::Leaf | Node::Symbol(_) => [None, None],
+            Node::Stem(a) => [Some(a), None],
+            Node::Fork(a, b) | Node::Call(a, b) => [Some(a), Some(b)],
+        };
+        pair.into_iter().flatten()
+    }
+
+    /// The same kind of node over other children.
+    #[inline]
+    pub fn map(self, mut child: impl FnMut(Tree) -> Tree) -> Node {
+        match self {
+            Node::Leaf | Node::Symbol(_) => self,
+            Node::Stem(a) => Node::Stem(child(a)),
+            Node::Fork(a, b) => Node::Fork(child(a), child(b)),
+            Node::Call(f, x) => Node::Call(child(f), child(x)),
+        }
+    }
+}
+
+/// The mark of an expression that holds a call. Each other bit stands for a set of symbols.
+pub(crate) const CALLS: u64 = 1 << 63;
+
+#[derive(Clone, Debug)]
+struct Entry {
+    node: Node,
+    marks: u64,
+    size: u64,
+}
+
+/// The home of trees, expressions and types. A handle means something only in its own forest.
+#[derive(Clone, Debug)]
+pub struct Forest {
+    entries: Vec<Entry>,
+    handles: Map<Node, Tree>,
+    pub(crate) types: Types,
+    work: u64,
+    work_limit: u64,
+    node_limit: usize,
+}
+
+/// What [`fold`] does with a subtree.
+pub(crate) enum Visit {
+    Done(Tree),
+    Instead(Tree),
+    Rebuild,
+}
+
+impl Default for Forest {
+    fn default() -> Self {
+        let mut forest = Forest {
+            entries: Vec::new(),
+            handles: Map::default(),
+            types: Types::default(),
+            work: 0,
+            work_limit: u64::MAX,
+            node_limit: usize::MAX,
+        };
+        forest.add(Node::Leaf);
+        forest.add_tree_type();
+        forest
+    }
+}
+
+impl Forest {
+    /// The one handle of this node. A call whose head is a leaf or a stem is built at once.
+    pub fn add(&mut self, mut node: Node) -> Tree {
+        if let Node::Call(f, x) = node {
+            match self.node(f) {
+                Node::Leaf => node = Node::Stem(x),
+                Node::Stem(a) => node = Node::Fork(a, x),
+                _ => {}
+            }
+        }
+        *self.handles.entry(node).or_insert_with(|| {
+            let marks = match node {
+                Node::Symbol(number) => 1 << (number % 63),
+                Node::Call(..) => CALLS,
+                _ => 0,
+            };
+            let mut entry = Entry { node, marks, size: 1 };
+            for child in node.children() {
+                entry.marks |= self.entries[child.index()].marks;
+                entry.size = entry.size.saturating_add(self.entries[child.index()].size);
+            }
+            let handle = u32::try_from(self.entries.len()).expect("fewer than 2^32 nodes");
+            self.entries.push(entry);
+            Tree(handle)
+        })
+    }
+
+    /// `t a`
+    pub fn stem(&mut self, a: Tree) -> Tree {
+        self.add(Node::Stem(a))
+    }
+
+    /// `t a b`
+    pub fn fork(&mut self, a: Tree, b: Tree) -> Tree {
+        self.add(Node::Fork(a, b))
+    }
+
+    /// The variable or symbol with this number.
+    pub fn symbol(&mut self, number: u32) -> Tree {
+        self.add(Node::Symbol(number))
+    }
+
+    /// The expression `f·x`.
+    pub fn call(&mut self, f: Tree, x: Tree) -> Tree {
+        self.add(Node::Call(f, x))
+    }
+
+    /// The top node of a tree.
+    #[inline]
+    pub fn node(&self, tree: Tree) -> Node {
+        self.entries[tree.index()].node
+    }
+
+    /// Whether this is a plain tree, with no symbol and no call.
+    #[inline]
+    pub fn is_closed(&self, tree: Tree) -> bool {
+        self.marks(tree) == 0
+    }
+
+    /// Whether this expression holds a call.
+    #[inline]
+    pub fn has_call(&self, tree: Tree) -> bool {
+        self.marks(tree) & CALLS != 0
+    }
+
+    /// The number of nodes, each counted as often as it occurs. `u64::MAX` means at least that.
+    #[inline]
+    pub fn size(&self, tree: Tree) -> u64 {
+        self.entries[tree.index()].size
+    }
+
+    /// The units of work that the kernel has done in this forest.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    /// Puts `values[i]` for each symbol `i`, all at once. Rejects any other symbol.
+    pub fn substitute(&mut self, tree: Tree, values: &[Tree]) -> Result<Tree, Reject> {
+        let visit = |forest: &Forest, tree| match forest.node(tree) {
+            Node::Symbol(n) => values.get(n as usize).map(|&v| Visit::Done(v)).ok_or(Reject::OutOfScope),
+            _ if forest.marks(tree) & !CALLS == 0 => Ok(Visit::Done(tree)),
+            _ => Ok(Visit::Rebuild),
+        };
+        fold(self, tree, visit, |forest, node| Ok(forest.add(node)))
+    }
+
+    #[inline]
+    pub(crate) fn marks(&self, tree: Tree) -> u64 {
+        self.entries[tree.index()].marks
+    }
+
+    /// Every loop of the kernel pays here, which bounds both its time and its memory.
+    #[inline]
+    pub(crate) fn spend(&mut self, units: usize) -> Result<(), Reject> {
+        self.work = self.work.saturating_add(units as u64);
+        if self.work > self.work_limit {
+            return Err(Reject::TooMuchWork);
+        }
+        if self.entries.len() > self.node_limit {
+            return Err(Reject::TooManyNodes);
+        }
+        Ok(())
+    }
+
+    /// Runs a job under the kernel's limits, then forgets the trees that it built.
+    /// The job must add no type, and must keep no new handle.
+    pub(crate) fn scratch<T>(&mut self, job: impl FnOnce(&mut Forest) -> T) -> T {
+        let kept = self.entries.len();
+        (self.work_limit, self.node_limit) = (self.work + limits::WORK, kept + limits::NODES);
+        let result = job(self);
+        (self.work_limit, self.node_limit) = (u64::MAX, usize::MAX);
+        for entry in self.entries.drain(kept..) {
+            self.handles.remove(&entry.node);
+        }
+        result
+    }
+}
+
+impl AsMut<Forest> for Forest {
+    fn as_mut(&mut self) -> &mut Forest {
+        self
+    }
+}
+
+/// Rebuilds a tree from the leaves up, visiting each shared subtree once.
+pub(crate) fn fold<C: AsMut<Forest>>(
+    context: &mut C,
+    root: Tree,
+    visit: impl Fn(&C, Tree) -> Result<Visit, Reject>,
+    build: impl Fn(&mut C, Node) -> Result<Tree, Reject>,
+) -> Result<Tree, Reject> {
+    if let Visit::Done(result) = visit(context, root)? {
+        return Ok(result);
+    }
+    let mut results = Map::with_capacity_and_hasher(14, Default::default());
+    let mut stack = Vec::with_capacity(16);
+    stack.push((root, false));
+    while let Some((tree, parts_done)) = stack.pop() {
+        context.as_mut().spend(1)?;
+        let node = context.as_mut().node(tree);
+        if parts_done || !results.contains_key(&tree) {
+            match visit(context, tree)? {
+                Visit::Done(result) => drop(results.insert(tree, result)),
+                Visit::Instead(other) if parts_done => drop(results.insert(tree, results[&other])),
+                Visit::Instead(other) => stack.extend([(tree, true), (other, false)]),
+                Visit::Rebuild if parts_done => {
+                    let result = build(context, node.map(|child| results[&child]))?;
+                    results.insert(tree, result);
+                }
+                Visit::Rebuild => {
+                    stack.push((tree, true));
+                    stack.extend(node.children().rev().map(|child| (child, false)));
+                }
+            }
+        }
+    }
+    Ok(results[&root])
+}

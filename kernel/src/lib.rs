@@ -1,0 +1,40 @@
+//! The trusted kernel of treecert: trees, types, claims and the steps that settle a claim.
+//!
+//! Nothing here searches, reads a file or recurses on its input. `docs/logic.md` gives each rule
+//! with its soundness argument.
+#![forbid(unsafe_code)]
+
+mod claim;
+mod forest;
+mod hash;
+mod machine;
+mod measure;
+mod proof;
+mod refutation;
+mod reject;
+mod rules;
+mod sameness;
+mod state;
+mod types;
+mod verdict;
+
+pub use claim::{Atom, Claim, Evidence, Member, Move, Refutation, Step};
+pub use forest::{Forest, Node, Tree};
+pub use hash::{Map, Set};
+pub use proof::Proof;
+pub use reject::Reject;
+pub use state::{Fact, State};
+pub use types::{Constructor, Former, Group, Type};
+pub use verdict::{Observer, Rejected, Verdict, Verified, check};
+
+/// The limits past which the kernel rejects. They are part of the certificate format.
+pub mod limits {
+    /// Units of work for one certificate: a rule firing, a node visited or a fact examined.
+    pub const WORK: u64 = 1 << 26;
+    /// Nodes that one certificate may build, and calls that one run may leave waiting.
+    pub const NODES: usize = 1 << 22;
+    /// Variables of one claim.
+    pub const VARIABLES: u32 = 1 << 10;
+    /// Nodes in all the constructor shapes of one group of data types.
+    pub const SHAPES: u64 = 1 << 14;
+}

@@ -1,0 +1,1 @@
+//! The disp and TIP readers of treecert.

@@ -1,0 +1,1 @@
+//! Check claims about disp programs, and replay their certificates.

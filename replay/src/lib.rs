@@ -1,0 +1,37 @@
+//! The trusted replayer of treecert: it decodes certificates and has the kernel walk their steps.
+//!
+//! It trusts nothing that it is given: each object is rehashed, and must be in its one encoding.
+//! `docs/format.md` gives the bytes.
+#![forbid(unsafe_code)]
+
+mod decode;
+mod encode;
+mod fault;
+mod id;
+mod object;
+mod pack;
+mod replayer;
+
+pub use encode::Encoder;
+pub use fault::{Cause, Fault};
+pub use id::Id;
+pub use object::{Kind, Object, Objects};
+pub use pack::Pack;
+pub use replayer::{Replayer, Settled};
+
+/// The version of the format of objects and packs.
+pub const VERSION: u32 = 1;
+
+/// The limits past which the replayer refuses, beside those of the kernel.
+pub mod limits {
+    use treecert_kernel::limits::WORK;
+
+    /// Bytes of one object.
+    pub const OBJECT_BYTES: usize = 1 << 23;
+    /// Units of work to check the type codes of one certificate.
+    pub const TYPE_WORK: u64 = 1 << 23;
+    /// Units of work for one certificate with all the lemmas that it needs.
+    pub const TOTAL_WORK: u64 = 4 * WORK;
+    /// Units of work that each byte of a pack adds to [`TOTAL_WORK`], when it is checked whole.
+    pub const WORK_PER_BYTE: u64 = 1 << 12;
+}

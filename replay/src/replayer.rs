@@ -1,0 +1,131 @@
+//! Replays a certificate after the lemmas that it cites, each once.
+
+use crate::decode::Reader;
+use crate::{Cause, Encoder, Fault, Id, Kind, Object, Objects, encode, limits};
+use treecert_kernel::{Claim, Evidence, Forest, Map, Observer, Reject, Tree, Verdict, Verified, check};
+
+/// A verdict that was replayed in this process. Only a [`Replayer`] builds one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Settled {
+    claim: Id,
+    certificate: Id,
+    verdict: Verdict,
+}
+
+impl Settled {
+    /// The claim that is settled.
+    pub fn claim(&self) -> Id {
+        self.claim
+    }
+
+    /// The certificate that settles it.
+    pub fn certificate(&self) -> Id {
+        self.certificate
+    }
+
+    /// Whether the claim is true or false.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+}
+
+#[derive(Debug)]
+struct Accepted {
+    verified: Verified,
+    evidence: Evidence,
+    lemmas: Vec<Id>,
+}
+
+/// Checks certificates, and remembers the programs and certificates that it has accepted.
+#[derive(Debug, Default)]
+pub struct Replayer {
+    forest: Forest,
+    encoder: Encoder,
+    programs: Map<Id, Tree>,
+    accepted: Map<Id, Accepted>,
+}
+
+impl Replayer {
+    /// Replays a certificate that must settle exactly this claim.
+    pub fn replay(&mut self, objects: &dyn Objects, certificate: Id, claim: Id) -> Result<Settled, Fault> {
+        let settled = self.settle(objects, certificate)?;
+        if settled.claim == claim { Ok(settled) } else { Err(Cause::WrongClaim(settled.claim).of(certificate)) }
+    }
+
+    /// Replays a certificate, and tells which claim it settles.
+    pub fn settle(&mut self, objects: &dyn Objects, certificate: Id) -> Result<Settled, Fault> {
+        let work_before = self.forest.work();
+        // An id is the hash of bytes that hold the ids cited, so citations cannot form a cycle.
+        let mut stack = vec![(certificate, None)];
+        while let Some((id, object)) = stack.pop() {
+            if let Some(object) = object {
+                let work_left = self.forest.work() - work_before <= limits::TOTAL_WORK;
+                Cause::from(Reject::TooMuchWork).unless(work_left).map_err(|cause| cause.of(certificate))?;
+                self.accept(objects, id, object)?;
+            } else if !self.accepted.contains_key(&id) {
+                let object = fetch(objects, id)?;
+                let lemmas: Vec<_> = object.lemmas.iter().rev().map(|&lemma| (lemma, None)).collect();
+                stack.push((id, Some(object)));
+                stack.extend(lemmas);
+            }
+        }
+        let verified = &self.accepted[&certificate].verified;
+        let claim = self.encoder.claim(&self.forest, verified.claim());
+        Ok(Settled { claim, certificate, verdict: verified.verdict() })
+    }
+
+    /// The home of the trees and types of the accepted certificates.
+    pub fn forest(&self) -> &Forest {
+        &self.forest
+    }
+
+    /// The claim, the evidence and the cited lemmas of a certificate that was accepted.
+    pub fn accepted(&self, certificate: Id) -> Option<(&Claim, &Evidence, &[Id])> {
+        self.accepted.get(&certificate).map(|found| (found.verified.claim(), &found.evidence, &found.lemmas[..]))
+    }
+
+    /// Checks an accepted certificate once more, without its lemmas, in front of an observer.
+    pub fn observe(&mut self, certificate: Id, observer: &mut dyn Observer) -> Result<(), Fault> {
+        let found = self.accepted.get(&certificate).ok_or(Cause::Missing.of(certificate))?;
+        let lemmas: Vec<_> = found.lemmas.iter().map(|lemma| &self.accepted[lemma].verified).collect();
+        let checked = check(&mut self.forest, &found.evidence, &lemmas, Some(observer));
+        checked.map(drop).map_err(|rejected| Cause::Rejected(rejected).of(certificate))
+    }
+
+    /// Checks a certificate whose lemmas are accepted.
+    fn accept(&mut self, objects: &dyn Objects, id: Id, object: Object) -> Result<(), Fault> {
+        let programs = object.programs.iter().map(|&id| self.program(objects, id)).collect::<Result<Vec<_>, _>>()?;
+        let accepted = self.check(object, &programs).map_err(|cause| cause.of(id))?;
+        self.accepted.insert(id, accepted);
+        Ok(())
+    }
+
+    fn check(&mut self, object: Object, programs: &[Tree]) -> Result<Accepted, Cause> {
+        let evidence = Reader::new(&mut self.forest, &object, programs)?.evidence(object.kind)?;
+        Cause::NotCanonical.unless(self.encoder.evidence(&self.forest, &evidence, &object.lemmas) == object)?;
+        let lemmas: Vec<_> = object.lemmas.iter().map(|lemma| &self.accepted[lemma].verified).collect();
+        let verified = check(&mut self.forest, &evidence, &lemmas, None).map_err(Cause::Rejected)?;
+        Ok(Accepted { verified, evidence, lemmas: object.lemmas })
+    }
+
+    fn program(&mut self, objects: &dyn Objects, id: Id) -> Result<Tree, Fault> {
+        if let Some(&tree) = self.programs.get(&id) {
+            return Ok(tree);
+        }
+        let tree = self.read_program(&fetch(objects, id)?).map_err(|cause| cause.of(id))?;
+        self.programs.insert(id, tree);
+        self.encoder.programs.insert(tree, id);
+        Ok(tree)
+    }
+
+    fn read_program(&mut self, object: &Object) -> Result<Tree, Cause> {
+        Cause::WrongKind.unless(object.kind == Kind::Program)?;
+        let tree = Reader::new(&mut self.forest, object, &[])?.tree()?;
+        let canonical = encode::is_program(&self.forest, tree) && encode::program(&self.forest, tree) == *object;
+        Cause::NotCanonical.unless(canonical).map(|()| tree)
+    }
+}
+
+fn fetch(objects: &dyn Objects, id: Id) -> Result<Object, Fault> {
+    objects.get(id).ok_or(Cause::Missing).and_then(|bytes| Object::read(id, &bytes)).map_err(|cause| cause.of(id))
+}

@@ -1,0 +1,1 @@
+//! The certificate store, packs and remotes of treecert.
