@@ -1,1 +1,3 @@
 //! End-to-end tests of treecert.
+
+pub mod reference;

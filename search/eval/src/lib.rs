@@ -1,55 +1,89 @@
-//! The fast tree-calculus evaluator of treecert.
+//! The fast tree-calculus evaluator of treecert. `docs/evaluator.md` gives its design and limits.
+//!
+//! A step is one call with a fork at its head. Every run is charged exactly the steps that the
+//! rules take, however it was really carried out, so a budget is also a measure of cost.
+#![forbid(unsafe_code)]
 
+mod bridge;
+mod heap;
+mod machine;
+mod plan;
+mod ternary;
+
+pub use ternary::TernaryError;
+
+use bridge::Bridge;
+use machine::Machine;
+use plan::{Operation, Plan};
+use std::io::Write;
+use thiserror::Error;
 use treecert_kernel::{Forest, Tree};
 
 /// Why a run ended without a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
 pub enum Stop {
     /// It used up its steps.
+    #[error("the run did not finish within its steps")]
     Steps,
     /// It reached the limit of memory.
+    #[error("the run reached the limit of memory")]
     Memory,
 }
 
 /// Evaluates expressions of one forest, and keeps what it learns of their programs.
-#[derive(Debug, Default)]
-pub struct Evaluator {}
+#[derive(Debug)]
+pub struct Evaluator {
+    machine: Machine,
+    bridge: Bridge,
+    plan: Plan,
+}
+
+impl Default for Evaluator {
+    fn default() -> Self {
+        Evaluator::with_memory_limit(Evaluator::DEFAULT_MEMORY_LIMIT)
+    }
+}
 
 impl Evaluator {
+    /// The bytes of live trees and waiting calls that a run may hold, unless told otherwise.
+    pub const DEFAULT_MEMORY_LIMIT: usize = 256 << 20;
+    /// A higher limit than this counts as this one.
+    pub const LARGEST_MEMORY_LIMIT: usize = 2 << 30;
+
+    /// An evaluator whose runs stop when their live trees and waiting calls take more bytes.
+    pub fn with_memory_limit(bytes: usize) -> Evaluator {
+        let machine = Machine::new(bytes.min(Evaluator::LARGEST_MEMORY_LIMIT));
+        Evaluator { machine, bridge: Bridge::default(), plan: Plan::default() }
+    }
+
     /// The value of an expression with no symbols. The steps used are taken from `steps`.
+    /// A part that occurs twice in the expression is evaluated, and charged, once.
     pub fn evaluate(&mut self, forest: &mut Forest, expression: Tree, steps: &mut u64) -> Result<Tree, Stop> {
-        use treecert_kernel::Node::*;
-        fn call(forest: &mut Forest, f: Tree, x: Tree, steps: &mut u64, depth: u32) -> Result<Tree, Stop> {
-            let Fork(a, b) = forest.node(f) else { return Ok(forest.call(f, x)) };
-            *steps = steps.checked_sub(1).ok_or(Stop::Steps)?;
-            let depth = depth.checked_sub(1).ok_or(Stop::Memory)?;
-            match (forest.node(a), forest.node(x)) {
-                (Leaf, _) => Ok(b),
-                (Stem(a), _) => {
-                    let g = call(forest, a, x, steps, depth)?;
-                    if let Fork(Tree::LEAF, k) = forest.node(g) {
-                        return Ok(k);
-                    }
-                    let y = call(forest, b, x, steps, depth)?;
-                    call(forest, g, y, steps, depth)
-                }
-                (Fork(a, _), Leaf) => Ok(a),
-                (Fork(_, b), Stem(u)) => call(forest, b, u, steps, depth),
-                (Fork(..), Fork(u, v)) => {
-                    call(forest, b, u, steps, depth).and_then(|g| call(forest, g, v, steps, depth))
-                }
-                _ => unreachable!(),
-            }
-        }
         if !forest.has_call(expression) {
             return Ok(expression);
         }
-        let node = forest.node(expression);
-        let parts = node.children().map(|part| self.evaluate(forest, part, steps)).collect::<Result<Vec<_>, _>>()?;
-        match node {
-            Call(..) => call(forest, parts[0], parts[1], steps, 10_000),
-            Stem(_) => Ok(forest.stem(parts[0])),
-            _ => Ok(forest.fork(parts[0], parts[1])),
+        self.plan.lay_out(forest, expression, &mut self.bridge, &mut self.machine.heap);
+        let value = self.plan.carry_out(&mut self.machine, steps)?;
+        Ok(self.bridge.export(forest, &self.machine.heap, value))
+    }
+
+    /// The exact number of steps that an expression takes, if that is at most `limit`.
+    pub fn count_steps(&mut self, forest: &Forest, expression: Tree, limit: u64) -> Result<u64, Stop> {
+        let mut steps = limit;
+        self.plan.lay_out(forest, expression, &mut self.bridge, &mut self.machine.heap);
+        self.plan.carry_out(&mut self.machine, &mut steps).map(|_| limit - steps)
+    }
+
+    /// Reads one tree a line in ternary, applies the first to the rest, and writes the result as a line.
+    pub fn apply_ternary(&mut self, text: &str, steps: &mut u64, output: &mut dyn Write) -> Result<(), TernaryError> {
+        let trees = ternary::read(&mut self.machine.heap, text)?;
+        let (&function, arguments) = trees.split_first().ok_or(TernaryError::Empty)?;
+        let operations = &mut self.plan.operations;
+        *operations = vec![Operation::Fixed(function)];
+        for &argument in arguments {
+            operations.extend([Operation::Fixed(argument), Operation::Call(operations.len() - 1, operations.len())]);
         }
+        let value = self.plan.carry_out(&mut self.machine, steps)?;
+        Ok(ternary::write(&self.machine.heap, value, output)?)
     }
 }
