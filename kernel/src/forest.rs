@@ -1,7 +1,8 @@
 //! Trees and expressions, each stored once, so that equal handles mean equal trees.
 
-use crate::types::Types;
-use crate::{Map, Reject, limits};
+use crate::types::Code;
+use crate::{Former, Map, Reject, Type, limits};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// A handle to a tree or an expression in one [`Forest`]. A child is always less than its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -12,7 +13,6 @@ impl Tree {
     pub const LEAF: Tree = Tree(0);
 
     /// The position of this tree in its forest, for tables kept beside it.
-    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -35,7 +35,6 @@ pub enum Node {
 
 impl Node {
     /// The children, from left to right.
-    #[inline]
     pub fn children(self) -> impl DoubleEndedIterator<Item = Tree> {
         let pair = match self {
             Node::Leaf | Node::Symbol(_) => [None, None],
@@ -46,7 +45,6 @@ impl Node {
     }
 
     /// The same kind of node over other children.
-    #[inline]
     pub fn map(self, mut child: impl FnMut(Tree) -> Tree) -> Node {
         match self {
             Node::Leaf | Node::Symbol(_) => self,
@@ -65,6 +63,19 @@ struct Entry {
     node: Node,
     marks: u64,
     size: u64,
+    /// The stamp under which it was last built.
+    built: u32,
+}
+
+/// A number that no other forest has, not even a clone.
+#[derive(Debug)]
+struct Stamp(u64);
+
+impl Clone for Stamp {
+    fn clone(&self) -> Stamp {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Stamp(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
 }
 
 /// The home of trees, expressions and types. A handle means something only in its own forest.
@@ -72,10 +83,14 @@ struct Entry {
 pub struct Forest {
     entries: Vec<Entry>,
     handles: Map<Node, Tree>,
-    pub(crate) types: Types,
+    pub(crate) codes: Vec<Code>,
+    pub(crate) types: Map<Former, Type>,
+    stamp: Stamp,
     work: u64,
-    work_limit: u64,
-    node_limit: usize,
+    /// How many different nodes were built under this stamp, whether or not they were here before.
+    built: usize,
+    /// The most work, during a check.
+    limit: Option<u64>,
 }
 
 /// What [`fold`] does with a subtree.
@@ -87,14 +102,8 @@ pub(crate) enum Visit {
 
 impl Default for Forest {
     fn default() -> Self {
-        let mut forest = Forest {
-            entries: Vec::new(),
-            handles: Map::default(),
-            types: Types::default(),
-            work: 0,
-            work_limit: u64::MAX,
-            node_limit: usize::MAX,
-        };
+        let (entries, handles, codes, types, work, built, limit) = Default::default();
+        let mut forest = Forest { entries, handles, codes, types, stamp: Stamp(0).clone(), work, built, limit };
         forest.add(Node::Leaf);
         forest.add_tree_type();
         forest
@@ -103,29 +112,29 @@ impl Default for Forest {
 
 impl Forest {
     /// The one handle of this node. A call whose head is a leaf or a stem is built at once.
-    pub fn add(&mut self, mut node: Node) -> Tree {
-        if let Node::Call(f, x) = node {
-            match self.node(f) {
-                Node::Leaf => node = Node::Stem(x),
-                Node::Stem(a) => node = Node::Fork(a, x),
-                _ => {}
-            }
-        }
-        *self.handles.entry(node).or_insert_with(|| {
+    pub fn add(&mut self, node: Node) -> Tree {
+        let node = match node {
+            Node::Call(Tree::LEAF, x) => Node::Stem(x),
+            Node::Call(f, x) if let Node::Stem(a) = self.node(f) => Node::Fork(a, x),
+            _ => node,
+        };
+        let stamp = self.stamp.0 as u32;
+        let tree = *self.handles.entry(node).or_insert_with(|| {
             let marks = match node {
                 Node::Symbol(number) => 1 << (number % 63),
                 Node::Call(..) => CALLS,
                 _ => 0,
             };
-            let mut entry = Entry { node, marks, size: 1 };
+            let mut entry = Entry { node, marks, size: 1, built: !stamp };
             for child in node.children() {
                 entry.marks |= self.entries[child.index()].marks;
                 entry.size = entry.size.saturating_add(self.entries[child.index()].size);
             }
-            let handle = u32::try_from(self.entries.len()).expect("fewer than 2^32 nodes");
             self.entries.push(entry);
-            Tree(handle)
-        })
+            Tree(u32::try_from(self.entries.len() - 1).expect("fewer than 2^32 nodes"))
+        });
+        self.built += usize::from(std::mem::replace(&mut self.entries[tree.index()].built, stamp) != stamp);
+        tree
     }
 
     /// `t a`
@@ -149,25 +158,21 @@ impl Forest {
     }
 
     /// The top node of a tree.
-    #[inline]
     pub fn node(&self, tree: Tree) -> Node {
         self.entries[tree.index()].node
     }
 
     /// Whether this is a plain tree, with no symbol and no call.
-    #[inline]
     pub fn is_closed(&self, tree: Tree) -> bool {
         self.marks(tree) == 0
     }
 
     /// Whether this expression holds a call.
-    #[inline]
     pub fn has_call(&self, tree: Tree) -> bool {
         self.marks(tree) & CALLS != 0
     }
 
     /// The number of nodes, each counted as often as it occurs. `u64::MAX` means at least that.
-    #[inline]
     pub fn size(&self, tree: Tree) -> u64 {
         self.entries[tree.index()].size
     }
@@ -177,6 +182,11 @@ impl Forest {
         self.work
     }
 
+    /// A handle means the same tree wherever it is met under the same stamp.
+    pub fn stamp(&self) -> u64 {
+        self.stamp.0
+    }
+
     /// Puts `values[i]` for each symbol `i`, all at once. Rejects any other symbol.
     pub fn substitute(&mut self, tree: Tree, values: &[Tree]) -> Result<Tree, Reject> {
         let visit = |forest: &Forest, tree| match forest.node(tree) {
@@ -184,50 +194,36 @@ impl Forest {
             _ if forest.marks(tree) & !CALLS == 0 => Ok(Visit::Done(tree)),
             _ => Ok(Visit::Rebuild),
         };
-        fold(self, tree, visit, |forest, node| Ok(forest.add(node)))
+        fold(self, |forest| forest, tree, visit, |forest, node| Ok(forest.add(node)))
     }
 
-    #[inline]
     pub(crate) fn marks(&self, tree: Tree) -> u64 {
         self.entries[tree.index()].marks
     }
 
     /// Every loop of the kernel pays here, which bounds both its time and its memory.
-    #[inline]
     pub(crate) fn spend(&mut self, units: usize) -> Result<(), Reject> {
         self.work = self.work.saturating_add(units as u64);
-        if self.work > self.work_limit {
-            return Err(Reject::TooMuchWork);
-        }
-        if self.entries.len() > self.node_limit {
-            return Err(Reject::TooManyNodes);
-        }
-        Ok(())
+        let Some(limit) = self.limit else { return Ok(()) };
+        Reject::TooMuchWork.unless(self.work <= limit).and(Reject::TooManyNodes.unless(self.built <= limits::NODES))
     }
 
     /// Runs a job under the kernel's limits, then forgets the trees that it built.
     /// The job must add no type, and must keep no new handle.
     pub(crate) fn scratch<T>(&mut self, job: impl FnOnce(&mut Forest) -> T) -> T {
-        let kept = self.entries.len();
-        (self.work_limit, self.node_limit) = (self.work + limits::WORK, kept + limits::NODES);
+        let (kept, stamp) = (self.entries.len(), self.stamp.0);
+        (self.limit, self.built, self.stamp) = (Some(self.work + limits::WORK), 0, self.stamp.clone());
         let result = job(self);
-        (self.work_limit, self.node_limit) = (u64::MAX, usize::MAX);
-        for entry in self.entries.drain(kept..) {
-            self.handles.remove(&entry.node);
-        }
+        (self.limit, self.stamp) = (None, Stamp(stamp));
+        self.entries.drain(kept..).for_each(|entry| _ = self.handles.remove(&entry.node));
         result
     }
 }
 
-impl AsMut<Forest> for Forest {
-    fn as_mut(&mut self) -> &mut Forest {
-        self
-    }
-}
-
 /// Rebuilds a tree from the leaves up, visiting each shared subtree once.
-pub(crate) fn fold<C: AsMut<Forest>>(
+pub(crate) fn fold<C>(
     context: &mut C,
+    forest: impl Fn(&mut C) -> &mut Forest,
     root: Tree,
     visit: impl Fn(&C, Tree) -> Result<Visit, Reject>,
     build: impl Fn(&mut C, Node) -> Result<Tree, Reject>,
@@ -239,8 +235,8 @@ pub(crate) fn fold<C: AsMut<Forest>>(
     let mut stack = Vec::with_capacity(16);
     stack.push((root, false));
     while let Some((tree, parts_done)) = stack.pop() {
-        context.as_mut().spend(1)?;
-        let node = context.as_mut().node(tree);
+        forest(context).spend(1)?;
+        let node = forest(context).node(tree);
         if parts_done || !results.contains_key(&tree) {
             match visit(context, tree)? {
                 Visit::Done(result) => drop(results.insert(tree, result)),

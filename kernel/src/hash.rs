@@ -1,16 +1,15 @@
 //! Hash tables for small keys. Keys are always compared in full, so a collision costs only time.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, Hasher, RandomState};
+use std::hash::{BuildHasher, BuildHasherDefault, Hasher, RandomState};
 use std::sync::LazyLock;
 
 /// A fast hash map. Its order of iteration differs from run to run.
-pub type Map<K, V> = HashMap<K, V, Seeded>;
+pub type Map<K, V> = HashMap<K, V, BuildHasherDefault<Seeded>>;
 /// A fast hash set. Its order of iteration differs from run to run.
-pub type Set<K> = HashSet<K, Seeded>;
+pub type Set<K> = HashSet<K, BuildHasherDefault<Seeded>>;
 
 /// A multiplying hasher with a random seed, so that a pack cannot aim its keys at one bucket.
-#[derive(Clone, Copy, Debug)]
 pub struct Seeded(u64);
 
 impl Default for Seeded {
@@ -20,36 +19,22 @@ impl Default for Seeded {
     }
 }
 
-impl BuildHasher for Seeded {
-    type Hasher = Seeded;
-    #[inline]
-    fn build_hasher(&self) -> Seeded {
-        *self
-    }
-}
-
 impl Hasher for Seeded {
-    #[inline]
     fn write_u64(&mut self, word: u64) {
         let product = u128::from(self.0 ^ word) * 0x9e37_79b9_7f4a_7c15;
         self.0 = (product >> 64) as u64 ^ product as u64;
     }
-    #[inline]
     fn write_u32(&mut self, word: u32) {
         self.write_u64(word.into());
     }
-    #[inline]
     fn write_usize(&mut self, word: usize) {
         self.write_u64(word as u64);
     }
-    #[inline]
     fn write(&mut self, bytes: &[u8]) {
-        for chunk in bytes.chunks(8) {
-            self.write_u64(chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
-        }
+        let word = |chunk: &[u8]| chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        bytes.chunks(8).for_each(|chunk| self.write_u64(word(chunk)));
     }
     /// The unit tests make every key collide, to show that no verdict rests on a hash.
-    #[inline]
     fn finish(&self) -> u64 {
         if cfg!(test) { 0 } else { self.0 }
     }

@@ -22,19 +22,19 @@ pub use claim::{Atom, Claim, Evidence, Member, Move, Refutation, Step};
 pub use forest::{Forest, Node, Tree};
 pub use hash::{Map, Set};
 pub use proof::Proof;
-pub use reject::Reject;
+pub use reject::{Reject, Rejected};
 pub use state::{Fact, State};
 pub use types::{Constructor, Former, Group, Type};
-pub use verdict::{Observer, Rejected, Verdict, Verified, check};
+pub use verdict::{Observer, Verdict, Verified, check};
 
-/// The limits past which the kernel rejects. They are part of the certificate format.
+/// The limits past which the kernel rejects.
 pub mod limits {
     /// Units of work for one certificate: a rule firing, a node visited or a fact examined.
     pub const WORK: u64 = 1 << 26;
-    /// Nodes that one certificate may build, and calls that one run may leave waiting.
+    /// Different nodes that one certificate builds; also its facts, and the calls that a run leaves waiting.
     pub const NODES: usize = 1 << 22;
     /// Variables of one claim.
     pub const VARIABLES: u32 = 1 << 10;
-    /// Nodes in all the constructor shapes of one group of data types.
+    /// The members of one group of data types, plus the nodes of all their shapes.
     pub const SHAPES: u64 = 1 << 14;
 }

@@ -22,18 +22,9 @@ enum Next {
 }
 
 impl State<'_> {
-    /// The result of `f·x`. Each inner call is first looked up among the facts.
-    pub(crate) fn run(&mut self, f: Tree, x: Tree) -> Result<Tree, Reject> {
-        self.run_until(f, x, None)
-    }
-
-    /// Checks that wherever `f·x` finishes, so does `inner`.
-    pub(crate) fn require_inner_call(&mut self, f: Tree, x: Tree, inner: [Tree; 2]) -> Result<(), Reject> {
-        self.run_until(f, x, Some(inner)).map(drop)
-    }
-
-    #[inline]
-    fn run_until(&mut self, f: Tree, x: Tree, inner: Option<[Tree; 2]>) -> Result<Tree, Reject> {
+    /// The result of `f·x`. Each inner call is first looked up among the facts. Given an `inner`
+    /// call, this instead checks that wherever `f·x` finishes, so does that.
+    pub(crate) fn run(&mut self, f: Tree, x: Tree, inner: Option<[Tree; 2]>) -> Result<Tree, Reject> {
         let mut stack = Vec::with_capacity(32);
         let mut next = self.fire(f, x, &mut stack)?;
         loop {
@@ -62,7 +53,6 @@ impl State<'_> {
         }
     }
 
-    #[inline]
     fn fire(&mut self, f: Tree, x: Tree, stack: &mut Vec<Frame>) -> Result<Next, Reject> {
         self.forest.spend(1)?;
         Reject::TooManyNodes.unless(stack.len() < limits::NODES)?;

@@ -3,27 +3,21 @@
 use crate::{Forest, Node, Reject, Tree};
 use std::collections::BTreeMap;
 
-/// The size of a tree with symbols: `least` if each symbol is a leaf, plus the growth of each
-/// symbol as many times as it occurs.
-struct Size {
-    least: u64,
-    occurrences: BTreeMap<Tree, u64>,
-}
-
-/// Checks that `new` is below `old` in every instance.
+/// Checks that `new` is below `old` in every instance. A tree's size is least when each symbol is a
+/// leaf, and grows with each symbol as many times as that occurs.
 pub(crate) fn require_descent(forest: &mut Forest, new: &[Tree], old: &[Tree]) -> Result<(), Reject> {
     for (&new, &old) in new.iter().zip(old) {
-        let (new, old) = (size(forest, new)?, size(forest, old)?);
-        let fewer = |(symbol, count)| old.occurrences.get(symbol).is_some_and(|allowed| count <= allowed);
-        Reject::NoDescent.unless(new.least <= old.least && new.occurrences.iter().all(fewer))?;
-        if new.least < old.least {
+        let (used, allowed) = (occurrences(forest, new)?, occurrences(forest, old)?);
+        let fewer = used.iter().all(|(symbol, count)| Some(count) <= allowed.get(symbol));
+        Reject::NoDescent.unless(fewer && forest.size(new) <= forest.size(old))?;
+        if forest.size(new) < forest.size(old) {
             return Ok(());
         }
     }
     Err(Reject::NoDescent)
 }
 
-fn size(forest: &mut Forest, tree: Tree) -> Result<Size, Reject> {
+fn occurrences(forest: &mut Forest, tree: Tree) -> Result<BTreeMap<Tree, u64>, Reject> {
     // No count below exceeds the whole size, so none overflows.
     Reject::TooLarge.unless(forest.size(tree) < u64::MAX)?;
     let (mut occurrences, mut pending) = (BTreeMap::new(), BTreeMap::from([(tree, 1)]));
@@ -36,5 +30,5 @@ fn size(forest: &mut Forest, tree: Tree) -> Result<Size, Reject> {
             node => node.children().for_each(|child| *pending.entry(child).or_default() += count),
         }
     }
-    Ok(Size { least: forest.size(tree), occurrences })
+    Ok(occurrences)
 }

@@ -61,15 +61,13 @@ impl<'a> Proof<'a> {
         let mut state = State::new(forest, observer, false);
         let names = (0..claim.variables).map(|_| state.fresh()).collect::<Result<Vec<_>, _>>()?;
         for &premise in &claim.premises {
-            let premise = state.instance(premise, &names)?;
-            state.assume(premise)?;
+            state.instance(premise, &names).and_then(|premise| state.assume(premise))?;
         }
         let goal = claim.conclusions.iter().map(|&atom| state.instance(atom, &names)).collect::<Result<_, _>>()?;
         let (guard, place, waiting) = (Guard::NotYet, Vec::new(), Vec::new());
         let mut proof = Proof { state, members, member, lemmas, names, goal, guard, left: false, place, waiting };
         proof.report(None);
-        proof.advance()?;
-        Ok(proof)
+        proof.advance().map(|()| proof)
     }
 
     /// Takes one step on the goal in hand. After a rejection the proof is of no further use.
@@ -153,14 +151,13 @@ impl<'a> Proof<'a> {
     /// Both sides have one constructor's shape, over fresh fields that are the same at their types.
     fn enter_case(&mut self, atom: Atom, index: usize) -> Result<(), Reject> {
         let cases = self.state.forest.cases(atom.ty).clone();
-        let (mut lefts, mut rights) = (Vec::new(), Vec::new());
+        let first = self.names.len();
         for &ty in &cases[index].fields {
             let (left, right) = self.name_pair()?;
             self.state.assume(Atom { ty, left, right })?;
-            lefts.push(left);
-            rights.push(right);
         }
-        for (side, fields) in [(atom.left, lefts), (atom.right, rights)] {
+        for (side, offset) in [(atom.left, 0), (atom.right, 1)] {
+            let fields: Vec<Tree> = self.names[first..].iter().copied().skip(offset).step_by(2).collect();
             let shape = self.state.forest.substitute(cases[index].shape, &fields)?;
             self.state.unify(side, shape)?;
         }
@@ -168,12 +165,11 @@ impl<'a> Proof<'a> {
     }
 
     fn report(&mut self, step: Option<&Step>) {
-        if let Some(observer) = self.state.observer.take() {
-            match step {
-                Some(step) => observer.stepped(self, step),
-                None => observer.entered(self),
-            }
-            self.state.observer = Some(observer);
+        let Some(observer) = self.state.observer.take() else { return };
+        match step {
+            Some(step) => observer.stepped(self, step),
+            None => observer.entered(self),
         }
+        self.state.observer = Some(observer);
     }
 }

@@ -15,8 +15,7 @@ pub(crate) fn check(state: &mut State, refutation: &Refutation, lemmas: &[&Claim
     for &next in &refutation.path {
         atom = match next {
             Move::Apply(x, y) => {
-                state.forest.require_closed(x)?;
-                state.forest.require_closed(y)?;
+                state.forest.require_closed(x).and(state.forest.require_closed(y))?;
                 let (arguments, results) = state.applied(atom, x, y)?;
                 state.require(arguments)?;
                 reach(state, Some(&results))?

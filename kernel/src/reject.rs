@@ -1,26 +1,36 @@
 //! The ways in which evidence can fail. None of them says anything about the claim.
 
-use std::fmt;
-
-macro_rules! rejections {
-    ($($name:ident => $text:literal,)*) => {
-        /// The side condition that a type code or a step did not meet.
+/// Declares an error type. The message of each variant is also its documentation.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! errors {
+    (#[$doc:meta] $error:ident: $($name:ident $(($field:ident: $type:ty))? => $text:literal,)*) => {
+        #[$doc]
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Reject {
-            $(#[doc = $text] $name,)*
+        pub enum $error {
+            $(#[doc = $text] $name $(($type))?,)*
         }
 
-        impl fmt::Display for Reject {
-            fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-                out.write_str(match self {
-                    $(Reject::$name => $text,)*
-                })
+        impl $error {
+            /// Fails with `self` unless the condition holds.
+            pub(crate) fn unless(self, condition: bool) -> Result<(), Self> {
+                if condition { Ok(()) } else { Err(self) }
             }
         }
+
+        impl std::fmt::Display for $error {
+            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                match self { $(Self::$name $(($field))? => write!(out, $text),)* }
+            }
+        }
+
+        impl std::error::Error for $error {}
     };
 }
 
-rejections! {
+errors! {
+    /// The side condition that a type code or a step did not meet.
+    Reject:
     EnclosingType => "a type mentions one that encloses it, where that is not allowed",
     NotClosed => "a symbol or a call stands where only a plain tree may",
     BareField => "a constructor's shape is a bare field",
@@ -29,6 +39,7 @@ rejections! {
     NoSuchMember => "an index points past the members of its group",
     NoSuchLemma => "an index points past the cited lemmas",
     NoSuchPart => "an index points past the parts of the atom or the claim",
+    ForeignLemma => "a cited lemma was checked in another forest",
     RefutedLemma => "a cited lemma is a refutation",
     OpenLemma => "a refutation cites a lemma that has variables or premises",
     OutOfScope => "a symbol is not in scope",
@@ -52,12 +63,24 @@ rejections! {
     TooManyNodes => "the certificate is past the limit of nodes",
 }
 
-impl Reject {
-    /// Rejects with `self` unless the condition holds.
-    #[inline]
-    pub(crate) fn unless(self, condition: bool) -> Result<(), Reject> {
-        if condition { Ok(()) } else { Err(self) }
+/// A rejection and its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rejected {
+    /// The side condition that failed.
+    pub reject: Reject,
+    /// The index of the member and of its step, if a step is at fault.
+    pub step: Option<(usize, usize)>,
+}
+
+impl From<Reject> for Rejected {
+    fn from(reject: Reject) -> Self {
+        Rejected { reject, step: None }
     }
 }
 
-impl std::error::Error for Reject {}
+impl std::fmt::Display for Rejected {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Some((member, step)) = self.step else { return self.reject.fmt(out) };
+        write!(out, "at step {step} of member {member}, {}", self.reject)
+    }
+}

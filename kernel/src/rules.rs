@@ -27,7 +27,7 @@ impl<'a> Proof<'a> {
     /// If the run of `f·x` gives `v`, then `f·x ⇓ v`.
     fn run(&mut self, f: Tree, x: Tree) -> Result<(), Reject> {
         let (f, x) = (self.value(f)?, self.value(x)?);
-        let result = self.state.run(f, x)?;
+        let result = self.state.run(f, x, None)?;
         self.state.record(Fact::Call(f, x), result)
     }
 
@@ -35,7 +35,7 @@ impl<'a> Proof<'a> {
     fn invert(&mut self, &[f, x]: &[Tree; 2], &[g, y]: &[Tree; 2]) -> Result<(), Reject> {
         let (f, x, g, y) = (self.value(f)?, self.value(x)?, self.value(g)?, self.value(y)?);
         Reject::UnknownCall.unless(self.state.knows(Fact::Call(f, x)))?;
-        self.state.require_inner_call(f, x, [g, y])?;
+        self.state.run(f, x, Some([g, y]))?;
         let inner = self.state.forest.call(g, y);
         self.state.evaluate(inner, true).map(drop)
     }
@@ -58,10 +58,8 @@ impl<'a> Proof<'a> {
     /// A member of this proof is a lemma wherever its measure is below that of the goal's member.
     fn recurse(&mut self, member: u32, arguments: &[Tree]) -> Result<(), Reject> {
         let (callee, values) = (self.find_member(member)?, self.values(arguments)?);
-        let (caller, variables) = {
-            let caller = &self.members[self.member];
-            (caller, self.names[..caller.claim.variables as usize].to_vec())
-        };
+        let caller = &self.members[self.member];
+        let variables = self.names[..caller.claim.variables as usize].to_vec();
         let (new, old) = (self.measure(callee, &values)?, self.measure(caller, &variables)?);
         require_descent(self.state.forest, &new, &old)?;
         self.conclude(&callee.claim, &values)
@@ -91,12 +89,7 @@ impl<'a> Proof<'a> {
 
     /// A goal follows from its atoms, and an atom from the parts of its definition.
     fn each(&mut self) -> Result<(), Reject> {
-        let atoms = if self.goal.len() == 1 {
-            let atom = self.single_goal()?;
-            self.state.parts(atom)?.ok_or(Reject::WrongFormer)?
-        } else {
-            self.goal.to_vec()
-        };
+        let atoms = if self.goal.len() == 1 { self.goal_parts()? } else { self.goal.to_vec() };
         self.branch(atoms.into_iter().map(|atom| (Entry::Nothing, [atom].into(), self.guard)).collect())
     }
 
@@ -117,12 +110,10 @@ impl<'a> Proof<'a> {
 
     /// `x ~ y` at `Codata(step, F)` follows from `step·x ~ step·y` at `F`, which guards `Again`.
     fn observe(&mut self) -> Result<(), Reject> {
-        let atom = self.single_goal()?;
-        Reject::WrongFormer.unless(self.state.forest.layer(atom.ty).is_some())?;
-        self.goal = self.state.parts(atom)?.ok_or(Reject::WrongFormer)?.into();
-        if self.guard == Guard::NotYet {
-            self.guard = Guard::Observed;
-        }
+        let parts = self.goal_parts()?;
+        Reject::WrongFormer.unless(self.state.forest.layer(self.goal[0].ty).is_some())?;
+        self.goal = parts.into();
+        self.guard = if self.guard == Guard::Never { Guard::Never } else { Guard::Observed };
         Ok(())
     }
 
@@ -143,6 +134,10 @@ impl<'a> Proof<'a> {
         self.state.sides(atom, false)
     }
 
+    fn goal_parts(&mut self) -> Result<Vec<Atom>, Reject> {
+        self.single_goal().and_then(|atom| self.state.parts(atom)?.ok_or(Reject::WrongFormer))
+    }
+
     fn conclude(&mut self, claim: &Claim, values: &[Tree]) -> Result<(), Reject> {
         self.state.discharge(claim, values)?.into_iter().try_for_each(|atom| self.state.assume(atom))
     }
@@ -155,20 +150,17 @@ impl<'a> Proof<'a> {
         self.state.forest.spend(member.measure.len() + values.len())?;
         let weigh = |&tree: &Tree| {
             Reject::NotClosed.unless(!self.state.forest.has_call(tree))?;
-            let instance = self.state.forest.substitute(tree, values)?;
-            self.state.value(instance)
+            self.state.forest.substitute(tree, values).and_then(|instance| self.state.value(instance))
         };
         member.measure.iter().map(weigh).collect()
     }
 
     fn holding(&mut self, atom: Atom) -> Result<Atom, Reject> {
-        let atom = self.state.instance(atom, &self.names)?;
-        self.state.require(atom)
+        self.state.instance(atom, &self.names).and_then(|instance| self.state.require(instance))
     }
 
     fn value(&mut self, expression: Tree) -> Result<Tree, Reject> {
-        let instance = self.state.forest.substitute(expression, &self.names)?;
-        self.state.value(instance)
+        self.state.forest.substitute(expression, &self.names).and_then(|instance| self.state.value(instance))
     }
 
     fn values(&mut self, expressions: &[Tree]) -> Result<Vec<Tree>, Reject> {

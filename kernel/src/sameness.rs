@@ -17,8 +17,7 @@ impl State<'_> {
     pub(crate) fn discharge(&mut self, claim: &Claim, values: &[Tree]) -> Result<Vec<Atom>, Reject> {
         Reject::WrongArity.unless(values.len() == claim.variables as usize)?;
         for &premise in &claim.premises {
-            let premise = self.instance(premise, values)?;
-            self.require(premise)?;
+            self.instance(premise, values).and_then(|premise| self.require(premise))?;
         }
         claim.conclusions.iter().map(|&conclusion| self.instance(conclusion, values)).collect()
     }
@@ -79,6 +78,7 @@ impl State<'_> {
 
     /// Adds an atom to the facts. Every type is symmetric and transitive, so four facts follow.
     pub(crate) fn assume(&mut self, atom: Atom) -> Result<(), Reject> {
+        self.forest.spend(1)?;
         let Atom { ty, left, right } = self.sides(atom, true)?;
         if ty != Type::TREE {
             for (x, y) in [(left, left), (left, right), (right, left), (right, right)] {

@@ -28,18 +28,12 @@ pub struct State<'a> {
 }
 
 /// A point to roll a state back to.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Mark {
     symbols: usize,
     bound: usize,
     bound_marks: u64,
     facts: usize,
-}
-
-impl AsMut<Forest> for State<'_> {
-    fn as_mut(&mut self) -> &mut Forest {
-        self.forest
-    }
 }
 
 impl<'a> State<'a> {
@@ -75,21 +69,16 @@ impl<'a> State<'a> {
 
     /// Goes back to a mark, which was taken when the state was not absurd.
     pub(crate) fn roll_back(&mut self, mark: Mark) {
-        for symbol in self.bound.drain(mark.bound..) {
-            self.bindings[symbol as usize] = None;
-        }
-        for fact in self.log.drain(mark.facts..) {
-            self.facts.remove(&fact);
-        }
+        self.bound.drain(mark.bound..).for_each(|symbol| self.bindings[symbol as usize] = None);
+        self.log.drain(mark.facts..).for_each(|fact| _ = self.facts.remove(&fact));
         self.bindings.truncate(mark.symbols);
         (self.bound_marks, self.absurd) = (mark.bound_marks, false);
     }
 
     pub(crate) fn fresh(&mut self) -> Result<Tree, Reject> {
         self.forest.spend(1)?;
-        let number = u32::try_from(self.bindings.len()).map_err(|_| Reject::TooManyNodes)?;
         self.bindings.push(None);
-        Ok(self.forest.symbol(number))
+        Ok(self.forest.symbol(u32::try_from(self.bindings.len() - 1).map_err(|_| Reject::TooManyNodes)?))
     }
 
     /// The value of an expression whose calls are all facts.
@@ -104,24 +93,24 @@ impl<'a> State<'a> {
             Node::Symbol(n) => Ok(state.bindings[n as usize].map_or(Visit::Done(tree), Visit::Instead)),
             _ => Ok(Visit::Rebuild),
         };
-        fold(self, expression, visit, |state, node| match node {
+        let build = |state: &mut Self, node| match node {
             Node::Call(f, x) if !state.builds(f) => state.result(f, x, finish),
             _ => Ok(state.forest.add(node)),
-        })
+        };
+        fold(self, |state| state.forest, expression, visit, build)
     }
 
     /// The result of `f·x`, for two values where `f` is neither a leaf nor a stem.
     fn result(&mut self, f: Tree, x: Tree, finish: bool) -> Result<Tree, Reject> {
         if self.concrete {
-            return self.run(f, x);
+            return self.run(f, x, None);
         }
         if let Some(known) = self.known_result(f, x)? {
             return Ok(known);
         }
         Reject::UnknownCall.unless(finish)?;
         let result = self.fresh()?;
-        self.insert(Fact::Call(f, x), result)?;
-        Ok(result)
+        self.insert(Fact::Call(f, x), result)
     }
 
     /// A call with this head is built at once, and is never a fact.
@@ -129,7 +118,6 @@ impl<'a> State<'a> {
         matches!(self.forest.node(f), Node::Leaf | Node::Stem(_))
     }
 
-    #[inline]
     pub(crate) fn known_result(&mut self, f: Tree, x: Tree) -> Result<Option<Tree>, Reject> {
         self.facts.get(&Fact::Call(f, x)).copied().map(|result| self.value(result)).transpose()
     }
@@ -140,8 +128,7 @@ impl<'a> State<'a> {
 
     /// Adds a fact about values. A call has one result, so a second one is unified with the first.
     pub(crate) fn record(&mut self, fact: Fact, result: Tree) -> Result<(), Reject> {
-        let earlier = self.insert(fact, result)?;
-        self.unify(earlier, result)
+        self.insert(fact, result).and_then(|earlier| self.unify(earlier, result))
     }
 
     /// Adds a fact unless its subject is known, and gives the result that the subject now has.
@@ -160,7 +147,10 @@ impl<'a> State<'a> {
     pub(crate) fn unify(&mut self, one: Tree, other: Tree) -> Result<(), Reject> {
         let mut pairs = if one == other { vec![] } else { vec![(one, other)] };
         while !pairs.is_empty() && !self.absurd {
-            let changed = self.solve(&mut pairs)?;
+            let Some(changed) = self.solve(&mut pairs)? else {
+                self.absurd = true;
+                break;
+            };
             self.forest.spend(self.log.len())?;
             // An old fact stays true of the symbols that it names, so it is kept beside the new.
             for index in 0..self.log.len() {
@@ -177,8 +167,8 @@ impl<'a> State<'a> {
         Ok(())
     }
 
-    /// Binds symbols until each pair is identical, and gives the marks of those bound.
-    fn solve(&mut self, pairs: &mut Vec<(Tree, Tree)>) -> Result<u64, Reject> {
+    /// Binds symbols until each pair is identical, and gives the marks of those bound, or finds a clash.
+    fn solve(&mut self, pairs: &mut Vec<(Tree, Tree)>) -> Result<Option<u64>, Reject> {
         let mut changed = 0;
         while let Some((one, other)) = pairs.pop() {
             self.forest.spend(1)?;
@@ -193,22 +183,17 @@ impl<'a> State<'a> {
                     pairs.extend(a.children().zip(b.children()));
                     continue;
                 }
-                _ => return Ok(self.clash()),
+                _ => return Ok(None),
             };
             if self.contains(tree, symbol)? {
-                return Ok(self.clash());
+                return Ok(None);
             }
             self.bindings[number as usize] = Some(tree);
             self.bound.push(number);
             changed |= self.forest.marks(symbol);
             self.bound_marks |= changed;
         }
-        Ok(changed)
-    }
-
-    fn clash(&mut self) -> u64 {
-        self.absurd = true;
-        0
+        Ok(Some(changed))
     }
 
     fn contains(&mut self, tree: Tree, symbol: Tree) -> Result<bool, Reject> {

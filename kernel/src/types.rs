@@ -1,6 +1,6 @@
 //! Type codes. A code is checked once, when it is added, and equal handles mean equal codes.
 
-use crate::{Forest, Map, Node, Reject, Tree, limits};
+use crate::{Forest, Node, Reject, Tree, limits};
 use std::sync::Arc;
 
 /// A handle to a type code in one [`Forest`].
@@ -57,8 +57,9 @@ impl Former {
     }
 }
 
+/// A checked code, with what follows from it.
 #[derive(Clone, Debug)]
-struct Entry {
+pub(crate) struct Code {
     former: Former,
     /// It mentions a type that encloses it, so it is no type by itself.
     open: bool,
@@ -67,60 +68,39 @@ struct Entry {
     layer: Option<Type>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Types {
-    entries: Vec<Entry>,
-    handles: Map<Former, Type>,
-}
-
-impl Types {
-    fn get(&self, ty: Type) -> &Entry {
-        &self.entries[ty.0 as usize]
-    }
-
-    fn next(&self) -> Type {
-        Type(u32::try_from(self.entries.len()).expect("fewer than 2^32 types"))
-    }
-
-    fn push(&mut self, former: Former, open: bool, discrete: bool, cases: Vec<Constructor>) -> Type {
-        let ty = self.next();
-        self.entries.push(Entry { former, open, discrete, cases: cases.into(), layer: None });
-        ty
-    }
-}
-
 impl Forest {
     /// Checks a type code and gives its one handle.
     pub fn add_type(&mut self, former: Former) -> Result<Type, Reject> {
-        if let Former::Data(group, member) = &former {
-            let first = self.add_group(group.clone())?;
-            return self.sibling(first, *member);
+        let data = if let Former::Codata(_, layer) = former { self.former(layer) } else { &former };
+        if let Former::Data(group, _) = data {
+            let sizes = group.iter().flatten().map(|case| self.size(case.shape));
+            let size = sizes.fold(group.len() as u64, u64::saturating_add);
+            Reject::TooLarge.unless(size <= limits::SHAPES)?;
+            // Shapes are compared in pairs and stay in memory, and `Codata` copies them, so each node is dear.
+            self.spend(size as usize * 256)?;
         }
-        if let Some(&ty) = self.types.handles.get(&former) {
+        if let Former::Data(group, member) = &former {
+            return self.add_group(group.clone()).and_then(|first| self.sibling(first, *member));
+        }
+        if let Some(&ty) = self.types.get(&former) {
             return Ok(ty);
         }
         let ty = match former {
-            Former::Arrow(domain, codomain) => {
-                self.require_type(domain)?;
-                self.require_type(codomain)?;
-                self.types.push(former.clone(), false, false, vec![])
-            }
-            Former::Refine(base, program) | Former::Quotient(base, program) => {
-                self.require_type(base)?;
-                self.require_closed(program)?;
-                let discrete = matches!(former, Former::Refine(..)) && self.is_discrete(base);
-                self.types.push(former.clone(), false, discrete, vec![])
-            }
             Former::Codata(step, layer) => self.add_codata(step, layer)?,
-            _ => self.types.push(former.clone(), true, false, vec![]),
+            Former::Refine(_, p) | Former::Quotient(_, p) if !self.is_closed(p) => return Err(Reject::NotClosed),
+            _ => {
+                former.parts().into_iter().try_for_each(|part| self.require_type(part))?;
+                let discrete = matches!(former, Former::Refine(base, _) if self.is_discrete(base));
+                self.push_code(former.clone(), matches!(former, Former::Own(_) | Former::Itself), discrete, vec![])
+            }
         };
-        self.types.handles.insert(former, ty);
+        self.types.insert(former, ty);
         Ok(ty)
     }
 
     /// The top of a type's code, as it was added.
     pub fn former(&self, ty: Type) -> &Former {
-        &self.types.get(ty).former
+        &self.codes[ty.0 as usize].former
     }
 
     /// The member with this index of the group that a data type belongs to.
@@ -133,37 +113,47 @@ impl Forest {
 
     /// Whether the same means identical at this type.
     pub fn is_discrete(&self, ty: Type) -> bool {
-        self.types.get(ty).discrete
+        self.codes[ty.0 as usize].discrete
     }
 
     /// The constructors of a data type, with whole types for their fields, or the three of `Tree`.
     pub fn cases(&self, ty: Type) -> &Arc<[Constructor]> {
-        &self.types.get(ty).cases
+        &self.codes[ty.0 as usize].cases
     }
 
     /// The data type of one step of a `Codata` type, with the whole type in place of `Itself`.
     pub fn layer(&self, ty: Type) -> Option<Type> {
-        self.types.get(ty).layer
+        self.codes[ty.0 as usize].layer
     }
 
     /// The fields of a tree that is known to have this constructor's shape.
     pub fn fields(&self, constructor: &Constructor, tree: Tree) -> Option<Vec<Tree>> {
         let mut fields = vec![Tree::LEAF; constructor.fields.len()];
-        let mut pairs = vec![(constructor.shape, tree)];
-        while let Some((shape, tree)) = pairs.pop() {
-            match (self.node(shape), self.node(tree)) {
-                (Node::Symbol(field), _) => fields[field as usize] = tree,
+        let fits = self.agree(constructor.shape, tree, |shape, part| {
+            let Node::Symbol(field) = self.node(shape) else { return false };
+            fields[field as usize] = part;
+            true
+        });
+        fits.then_some(fields)
+    }
+
+    /// Whether two trees have the same nodes, down to the places where one has a symbol and `accept` agrees.
+    fn agree(&self, one: Tree, other: Tree, mut accept: impl FnMut(Tree, Tree) -> bool) -> bool {
+        let mut pairs = vec![(one, other)];
+        while let Some((one, other)) = pairs.pop() {
+            match (self.node(one), self.node(other)) {
+                (Node::Symbol(_), _) | (_, Node::Symbol(_)) if accept(one, other) => {}
                 (Node::Leaf, Node::Leaf) => {}
                 (Node::Stem(a), Node::Stem(b)) => pairs.push((a, b)),
                 (Node::Fork(a, b), Node::Fork(c, d)) => pairs.extend([(b, d), (a, c)]),
-                _ => return None,
+                _ => return false,
             }
         }
-        Some(fields)
+        true
     }
 
     pub(crate) fn require_type(&self, ty: Type) -> Result<(), Reject> {
-        Reject::EnclosingType.unless(!self.types.get(ty).open)
+        Reject::EnclosingType.unless(!self.codes[ty.0 as usize].open)
     }
 
     pub(crate) fn require_closed(&self, tree: Tree) -> Result<(), Reject> {
@@ -174,39 +164,36 @@ impl Forest {
         let (left, right) = (self.symbol(0), self.symbol(1));
         let shapes = [Tree::LEAF, self.stem(left), self.fork(left, right)];
         let case = |(arity, shape)| Constructor { shape, fields: vec![Type::TREE; arity] };
-        self.types.push(Former::Tree, false, true, shapes.into_iter().enumerate().map(case).collect());
-        self.types.handles.insert(Former::Tree, Type::TREE);
+        self.push_code(Former::Tree, false, true, shapes.into_iter().enumerate().map(case).collect());
+        self.types.insert(Former::Tree, Type::TREE);
+    }
+
+    fn push_code(&mut self, former: Former, open: bool, discrete: bool, cases: Vec<Constructor>) -> Type {
+        self.codes.push(Code { former, open, discrete, cases: cases.into(), layer: None });
+        Type(u32::try_from(self.codes.len() - 1).expect("fewer than 2^32 types"))
     }
 
     fn add_codata(&mut self, step: Tree, layer: Type) -> Result<Type, Reject> {
         self.require_closed(step)?;
-        let Former::Data(group, member) = self.former(layer).clone() else {
-            self.require_type(layer)?;
-            return Err(Reject::WrongFormer);
-        };
-        let ty = self.types.push(Former::Codata(step, layer), false, false, vec![]);
+        let Former::Data(group, member) = self.former(layer).clone() else { return Err(Reject::WrongFormer) };
+        let ty = self.push_code(Former::Codata(step, layer), false, false, vec![]);
         let mut whole = group.to_vec();
-        for field in whole.iter_mut().flatten().flat_map(|case| &mut case.fields) {
-            if *self.former(*field) == Former::Itself {
-                *field = ty;
-            }
-        }
+        let fields = whole.iter_mut().flatten().flat_map(|case| &mut case.fields);
+        fields.filter(|field| *self.former(**field) == Former::Itself).for_each(|field| *field = ty);
         let first = self.add_group(whole.into())?;
-        self.types.entries[ty.0 as usize].layer = Some(self.sibling(first, member)?);
+        self.codes[ty.0 as usize].layer = Some(self.sibling(first, member)?);
         Ok(ty)
     }
 
     /// Adds the members of a group side by side, and gives the first.
     fn add_group(&mut self, group: Group) -> Result<Type, Reject> {
         let key = Former::Data(group.clone(), 0);
-        if let Some(&first) = self.types.handles.get(&key) {
+        if let Some(&first) = self.types.get(&key) {
             return Ok(first);
         }
         Reject::NoSuchMember.unless(!group.is_empty())?;
-        let sizes = group.iter().flatten().map(|case| self.size(case.shape));
-        Reject::TooLarge.unless(sizes.fold(0, u64::saturating_add) <= limits::SHAPES)?;
         group.iter().try_for_each(|cases| self.check_shapes(cases))?;
-        let (first, mut members) = (self.types.next(), group.to_vec());
+        let (first, mut members) = (Type(self.codes.len() as u32), group.to_vec());
         let (mut open, mut discrete) = (false, true);
         for field in members.iter_mut().flatten().flat_map(|case| &mut case.fields) {
             match *self.former(*field) {
@@ -215,26 +202,22 @@ impl Forest {
                     *field = Type(first.0 + index);
                 }
                 Former::Itself => (open, discrete) = (true, false),
-                _ => {
-                    self.require_type(*field)?;
-                    discrete &= self.is_discrete(*field);
-                }
+                _ => discrete &= self.require_type(*field).map(|()| self.is_discrete(*field))?,
             }
         }
         for (index, cases) in (0..).zip(members) {
-            self.types.push(Former::Data(group.clone(), index), open, discrete, cases);
+            self.push_code(Former::Data(group.clone(), index), open, discrete, cases);
         }
-        self.types.handles.insert(key, first);
+        self.types.insert(key, first);
         Ok(first)
     }
 
     /// Each field occurs once in its shape, a shape is more than a field, and no two overlap.
-    fn check_shapes(&mut self, cases: &[Constructor]) -> Result<(), Reject> {
+    fn check_shapes(&self, cases: &[Constructor]) -> Result<(), Reject> {
         for (index, case) in cases.iter().enumerate() {
             Reject::BareField.unless(!matches!(self.node(case.shape), Node::Symbol(_)))?;
             let (mut found, mut parts) = (Vec::new(), vec![case.shape]);
             while let Some(part) = parts.pop() {
-                self.spend(1)?;
                 match self.node(part) {
                     Node::Symbol(field) => found.push(field as usize),
                     Node::Call(..) => return Err(Reject::NotClosed),
@@ -243,24 +226,9 @@ impl Forest {
             }
             found.sort_unstable();
             Reject::FieldNotOnce.unless(found.into_iter().eq(0..case.fields.len()))?;
-            for earlier in &cases[..index] {
-                Reject::ShapesOverlap.unless(!self.overlap(earlier.shape, case.shape)?)?;
-            }
+            let overlaps = |earlier: &Constructor| self.agree(earlier.shape, case.shape, |_, _| true);
+            Reject::ShapesOverlap.unless(!cases[..index].iter().any(overlaps))?;
         }
         Ok(())
-    }
-
-    fn overlap(&mut self, one: Tree, other: Tree) -> Result<bool, Reject> {
-        let mut pairs = vec![(one, other)];
-        while let Some((one, other)) = pairs.pop() {
-            self.spend(1)?;
-            match (self.node(one), self.node(other)) {
-                (Node::Symbol(_), _) | (_, Node::Symbol(_)) | (Node::Leaf, Node::Leaf) => {}
-                (Node::Stem(a), Node::Stem(b)) => pairs.push((a, b)),
-                (Node::Fork(a, b), Node::Fork(c, d)) => pairs.extend([(b, d), (a, c)]),
-                _ => return Ok(false),
-            }
-        }
-        Ok(true)
     }
 }

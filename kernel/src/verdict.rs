@@ -1,7 +1,7 @@
 //! The one way to a verified verdict.
 
 use crate::state::State;
-use crate::{Atom, Claim, Evidence, Forest, Member, Proof, Reject, Step, Tree, refutation};
+use crate::{Atom, Claim, Evidence, Forest, Member, Proof, Reject, Rejected, Step, Tree, refutation};
 
 /// What evidence shows of its claim.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +17,7 @@ pub enum Verdict {
 pub struct Verified {
     claim: Claim,
     verdict: Verdict,
+    stamp: u64,
 }
 
 impl Verified {
@@ -43,47 +44,33 @@ pub trait Observer {
     fn reached(&mut self, _forest: &Forest, _values: Atom) {}
 }
 
-/// A rejection and its place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Rejected {
-    /// The side condition that failed.
-    pub reject: Reject,
-    /// The index of the member and of its step, if a step is at fault.
-    pub step: Option<(usize, usize)>,
-}
-
-impl From<Reject> for Rejected {
-    fn from(reject: Reject) -> Self {
-        Rejected { reject, step: None }
-    }
-}
-
-/// Checks evidence, given the lemmas that it cites, which must come from the same forest.
+/// Checks evidence, given the lemmas that it cites.
 pub fn check(
     forest: &mut Forest,
     evidence: &Evidence,
     lemmas: &[&Verified],
     observer: Option<&mut dyn Observer>,
 ) -> Result<Verified, Rejected> {
+    Reject::ForeignLemma.unless(lemmas.iter().all(|lemma| lemma.stamp == forest.stamp()))?;
     Reject::RefutedLemma.unless(lemmas.iter().all(|lemma| lemma.verdict == Verdict::Proved))?;
     let lemmas: Vec<&Claim> = lemmas.iter().map(|lemma| &lemma.claim).collect();
-    let (claim, verdict) = forest.scratch(|forest| match evidence {
-        Evidence::Proof(members) => prove(forest, members, &lemmas, observer).map(|claim| (claim, Verdict::Proved)),
+    let claim = evidence.claim().ok_or(Reject::NoSuchMember)?.clone();
+    let verdict = forest.scratch(|forest| match evidence {
+        Evidence::Proof(members) => prove(forest, members, &lemmas, observer),
         Evidence::Refutation(refutation) => {
             let mut state = State::new(forest, observer.map(|observer| observer as _), true);
-            refutation::check(&mut state, refutation, &lemmas)?;
-            Ok((&refutation.claim, Verdict::Refuted))
+            refutation::check(&mut state, refutation, &lemmas).map(|()| Verdict::Refuted).map_err(Rejected::from)
         }
     })?;
-    Ok(Verified { claim: claim.clone(), verdict })
+    Ok(Verified { claim, verdict, stamp: forest.stamp() })
 }
 
-fn prove<'a>(
+fn prove(
     forest: &mut Forest,
-    members: &'a [Member],
+    members: &[Member],
     lemmas: &[&Claim],
     mut observer: Option<&mut dyn Observer>,
-) -> Result<&'a Claim, Rejected> {
+) -> Result<Verdict, Rejected> {
     let steps = || members.iter().flat_map(|member| &member.steps);
     let coinductive = steps().any(|step| matches!(step, Step::Again(..)));
     Reject::MixedRecursion.unless(!(coinductive && steps().any(|step| matches!(step, Step::Recurse(..)))))?;
@@ -95,5 +82,5 @@ fn prove<'a>(
         }
         Reject::Unfinished.unless(proof.is_finished())?;
     }
-    Ok(&members.first().ok_or(Reject::NoSuchMember)?.claim)
+    Ok(Verdict::Proved)
 }

@@ -59,8 +59,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(crate) fn tree(&mut self) -> Result<Tree, Cause> {
-        let row = self.word()?;
-        self.trees.get(row as usize).copied().ok_or(Cause::Malformed)
+        self.word().and_then(|row| self.trees.get(row as usize).copied().ok_or(Cause::Malformed))
     }
 
     fn word(&mut self) -> Result<u32, Cause> {
@@ -97,8 +96,7 @@ impl<'a> Reader<'a> {
     }
 
     fn ty(&mut self) -> Result<Type, Cause> {
-        let row = self.word()?;
-        self.types.get(row as usize).copied().ok_or(Cause::Malformed)
+        self.word().and_then(|row| self.types.get(row as usize).copied().ok_or(Cause::Malformed))
     }
 
     fn former(&mut self) -> Result<Former, Cause> {
@@ -134,10 +132,7 @@ impl<'a> Reader<'a> {
             2 => Step::Split(self.atom()?),
             3 => Step::Use(self.word()?, self.list(Self::tree)?),
             4 => Step::Recurse(self.word()?, self.list(Self::tree)?),
-            5 => {
-                let (x, y) = (self.tree()?, self.tree()?);
-                Step::Apply(self.atom()?, x, y)
-            }
+            5 => Step::Apply(self.atom()?, self.tree()?, self.tree()?),
             6 => Step::Open(self.atom()?),
             7 => Step::Have(self.atom()?),
             8 => Step::Each,

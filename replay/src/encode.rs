@@ -2,27 +2,26 @@
 
 use crate::{Id, Kind, Object};
 use std::collections::BTreeMap;
-use treecert_kernel::{Atom, Claim, Evidence, Forest, Former, Map, Move, Node, Step, Tree, Type};
+use std::mem::take;
+use treecert_kernel::{Atom, Claim, Evidence, Forest, Former, Map, Member, Move, Node, Refutation, Step, Tree, Type};
 
 /// Whether a claim or a certificate names this tree by id, so that it is stored and read once.
-pub(crate) fn is_program(forest: &Forest, tree: Tree) -> bool {
+pub fn is_program(forest: &Forest, tree: Tree) -> bool {
     forest.is_closed(tree) && forest.size(tree) > 64
 }
 
-/// Encodes the claims and certificates of one forest.
+/// Encodes claims and certificates. It remembers the id of each program of each forest.
 #[derive(Clone, Debug, Default)]
 pub struct Encoder {
     /// Each certificate encoded so far, and each program met on the way, once.
     pub objects: BTreeMap<Id, Vec<u8>>,
-    pub(crate) programs: Map<Tree, Id>,
+    pub(crate) programs: Map<(u64, Tree), Id>,
 }
 
 impl Encoder {
     /// The id of a claim. Names, comments and layout are no part of it.
     pub fn claim(&mut self, forest: &Forest, claim: &Claim) -> Id {
-        let mut writer = Writer::new(forest, Some(self));
-        writer.claim(claim);
-        Id::of(&writer.finish(Kind::Claim, &[]).to_bytes())
+        Id::of(&Writer::new(forest, Some(self)).claim(claim).finish(Kind::Claim, &[]).to_bytes())
     }
 
     /// Adds a certificate and its programs to the objects, and gives its id.
@@ -33,34 +32,21 @@ impl Encoder {
 
     /// The id of a closed tree as a program. It is added to the objects the first time.
     pub fn program(&mut self, forest: &Forest, tree: Tree) -> Id {
-        if let Some(&id) = self.programs.get(&tree) {
+        if let Some(&id) = self.programs.get(&(forest.stamp(), tree)) {
             return id;
         }
         let id = self.keep(&program(forest, tree));
-        self.programs.insert(tree, id);
+        self.programs.insert((forest.stamp(), tree), id);
         id
     }
 
     pub(crate) fn evidence(&mut self, forest: &Forest, evidence: &Evidence, lemmas: &[Id]) -> Object {
         let mut writer = Writer::new(forest, Some(self));
         match evidence {
-            Evidence::Proof(members) => {
-                writer.list(members, |writer, member| {
-                    writer.claim(&member.claim);
-                    writer.trees(&member.measure);
-                    writer.list(&member.steps, Writer::step);
-                });
-                writer.finish(Kind::Proof, lemmas)
-            }
-            Evidence::Refutation(refutation) => {
-                writer.claim(&refutation.claim);
-                writer.trees(&refutation.witness);
-                writer.word(refutation.conclusion as usize);
-                writer.list(&refutation.path, |writer, next| match *next {
-                    Move::Apply(x, y) => writer.tagged(0, &[x, y]),
-                    Move::Part(index) => writer.word(index as usize + 1),
-                });
-                writer.finish(Kind::Refutation, lemmas)
+            Evidence::Proof(members) => writer.list(members, Writer::member).finish(Kind::Proof, lemmas),
+            Evidence::Refutation(Refutation { claim, witness, conclusion, path }) => {
+                writer.claim(claim).list(witness, Writer::tree).word(*conclusion as usize);
+                writer.list(path, Writer::next).finish(Kind::Refutation, lemmas)
             }
         }
     }
@@ -74,9 +60,7 @@ impl Encoder {
 }
 
 pub(crate) fn program(forest: &Forest, tree: Tree) -> Object {
-    let mut writer = Writer::new(forest, None);
-    writer.tree(tree);
-    writer.finish(Kind::Program, &[])
+    Writer::new(forest, None).tree(&tree).finish(Kind::Program, &[])
 }
 
 fn put(section: &mut Vec<u8>, mut word: usize) {
@@ -106,76 +90,64 @@ impl<'a> Writer<'a> {
         Writer { forest, encoder, tree_rows, type_rows, programs: Vec::new(), sections }
     }
 
-    fn finish(self, kind: Kind, lemmas: &[Id]) -> Object {
-        Object { kind, programs: self.programs, lemmas: lemmas.to_vec(), sections: self.sections }
+    fn finish(&mut self, kind: Kind, lemmas: &[Id]) -> Object {
+        Object { kind, programs: take(&mut self.programs), lemmas: lemmas.to_vec(), sections: take(&mut self.sections) }
     }
 
-    fn word(&mut self, word: usize) {
+    fn word(&mut self, word: usize) -> &mut Self {
         put(&mut self.sections[2], word);
+        self
     }
 
-    fn list<T>(&mut self, items: &[T], mut write: impl FnMut(&mut Self, &T)) {
-        self.word(items.len());
-        items.iter().for_each(|item| write(self, item));
+    fn list<T>(&mut self, items: &[T], write: for<'w> fn(&'w mut Self, &T) -> &'w mut Self) -> &mut Self {
+        items.iter().fold(self.word(items.len()), write)
     }
 
-    fn tree(&mut self, tree: Tree) {
-        let row = self.tree_row(tree);
-        self.word(row);
+    fn tree(&mut self, tree: &Tree) -> &mut Self {
+        let row = self.tree_row(*tree);
+        self.word(row)
     }
 
-    fn trees(&mut self, trees: &[Tree]) {
-        self.list(trees, |writer, &tree| writer.tree(tree));
-    }
-
-    fn tagged(&mut self, tag: usize, trees: &[Tree]) {
-        self.word(tag);
-        trees.iter().for_each(|&tree| self.tree(tree));
-    }
-
-    fn atom(&mut self, atom: &Atom) {
+    fn atom(&mut self, atom: &Atom) -> &mut Self {
         let row = self.type_row(atom.ty);
-        self.tagged(row, &[atom.left, atom.right]);
+        self.word(row).tree(&atom.left).tree(&atom.right)
     }
 
-    fn claim(&mut self, claim: &Claim) {
-        self.word(claim.variables as usize);
-        self.list(&claim.premises, Self::atom);
-        self.list(&claim.conclusions, Self::atom);
+    fn claim(&mut self, claim: &Claim) -> &mut Self {
+        self.word(claim.variables as usize).list(&claim.premises, Self::atom).list(&claim.conclusions, Self::atom)
     }
 
-    fn step(&mut self, step: &Step) {
-        let (tag, trees): (usize, &[Tree]) = match *step {
-            Step::Run(f, x) => (0, &[f, x]),
-            Step::Invert([f, x], [g, y]) => (1, &[f, x, g, y]),
-            Step::Split(_) => (2, &[]),
-            Step::Use(..) => (3, &[]),
-            Step::Recurse(..) => (4, &[]),
-            Step::Apply(_, x, y) => (5, &[x, y]),
-            Step::Open(_) => (6, &[]),
-            Step::Have(_) => (7, &[]),
-            Step::Each => (8, &[]),
-            Step::Intro => (9, &[]),
-            Step::Close => (10, &[]),
-            Step::Observe => (11, &[]),
-            Step::Again(..) => (12, &[]),
-        };
-        self.tagged(tag, trees);
+    fn member(&mut self, member: &Member) -> &mut Self {
+        self.claim(&member.claim).list(&member.measure, Self::tree).list(&member.steps, Self::step)
+    }
+
+    fn step(&mut self, step: &Step) -> &mut Self {
         match step {
-            Step::Split(atom) | Step::Apply(atom, ..) | Step::Open(atom) | Step::Have(atom) => self.atom(atom),
-            Step::Use(index, arguments) | Step::Recurse(index, arguments) | Step::Again(index, arguments) => {
-                self.word(*index as usize);
-                self.trees(arguments);
-            }
-            _ => {}
+            Step::Run(f, x) => self.word(0).tree(f).tree(x),
+            Step::Invert([f, x], [g, y]) => self.word(1).tree(f).tree(x).tree(g).tree(y),
+            Step::Split(atom) => self.word(2).atom(atom),
+            Step::Use(lemma, arguments) => self.word(3).word(*lemma as usize).list(arguments, Self::tree),
+            Step::Recurse(member, arguments) => self.word(4).word(*member as usize).list(arguments, Self::tree),
+            Step::Apply(atom, x, y) => self.word(5).atom(atom).tree(x).tree(y),
+            Step::Open(atom) => self.word(6).atom(atom),
+            Step::Have(atom) => self.word(7).atom(atom),
+            Step::Each => self.word(8),
+            Step::Intro => self.word(9),
+            Step::Close => self.word(10),
+            Step::Observe => self.word(11),
+            Step::Again(member, arguments) => self.word(12).word(*member as usize).list(arguments, Self::tree),
+        }
+    }
+
+    fn next(&mut self, next: &Move) -> &mut Self {
+        match next {
+            Move::Apply(x, y) => self.word(0).tree(x).tree(y),
+            Move::Part(index) => self.word(*index as usize + 1),
         }
     }
 
     fn tree_row(&mut self, root: Tree) -> usize {
-        if let Some(&row) = self.tree_rows.get(&root) {
-            return row;
-        }
-        let mut stack = vec![root];
+        let mut stack = if self.tree_rows.contains_key(&root) { vec![] } else { vec![root] };
         while let Some(&tree) = stack.last() {
             let (node, row, table) = (self.forest.node(tree), self.tree_rows.len(), &mut self.sections[0]);
             if let Some(encoder) = self.encoder.as_mut().filter(|_| is_program(self.forest, tree)) {
@@ -237,8 +209,6 @@ impl<'a> Writer<'a> {
             Former::Itself => vec![6],
         };
         words.into_iter().for_each(|word| put(&mut self.sections[1], word));
-        for member in members {
-            self.type_rows.insert(member, self.type_rows.len());
-        }
+        self.type_rows.extend(members.into_iter().zip(self.type_rows.len()..));
     }
 }

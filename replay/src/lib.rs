@@ -12,7 +12,7 @@ mod object;
 mod pack;
 mod replayer;
 
-pub use encode::Encoder;
+pub use encode::{Encoder, is_program};
 pub use fault::{Cause, Fault};
 pub use id::Id;
 pub use object::{Kind, Object, Objects};
@@ -24,14 +24,12 @@ pub const VERSION: u32 = 1;
 
 /// The limits past which the replayer refuses, beside those of the kernel.
 pub mod limits {
-    use treecert_kernel::limits::WORK;
-
     /// Bytes of one object.
     pub const OBJECT_BYTES: usize = 1 << 23;
     /// Units of work to check the type codes of one certificate.
     pub const TYPE_WORK: u64 = 1 << 23;
-    /// Units of work for one certificate with all the lemmas that it needs.
-    pub const TOTAL_WORK: u64 = 4 * WORK;
-    /// Units of work that each byte of a pack adds to [`TOTAL_WORK`], when it is checked whole.
-    pub const WORK_PER_BYTE: u64 = 1 << 12;
+    /// Units of work that each byte of a certificate's tables pays for. The rest is its excess.
+    pub const WORK_PER_BYTE: u64 = 1 << 10;
+    /// The excess of a certificate plus that of each citation below it; also that of a whole pack.
+    pub const EXCESS_WORK: u64 = 1 << 28;
 }

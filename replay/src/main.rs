@@ -2,11 +2,11 @@
 #![forbid(unsafe_code)]
 
 use clap::Parser;
-use std::io::{self, Write};
+use std::io::{self, ErrorKind::BrokenPipe, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use treecert_kernel::{Set, Verdict};
-use treecert_replay::{Id, Pack, Replayer};
+use treecert_replay::{Id, Pack};
 
 /// Checks every certificate in a pack, and prints the verdict and the id of each claim settled.
 #[derive(Parser)]
@@ -35,14 +35,11 @@ fn main() -> ExitCode {
 fn run(arguments: &Arguments) -> Result<(), (u8, String)> {
     let bytes = std::fs::read(&arguments.pack).map_err(|error| (UNUSABLE, error.to_string()))?;
     let pack = Pack::from_bytes(&bytes).map_err(|cause| (UNUSABLE, format!("not a readable pack: {cause}")))?;
-    let settled = pack.replay(&mut Replayer::default()).map_err(|fault| (FAILED, fault.to_string()))?;
+    let settled = pack.replay().map_err(|fault| (FAILED, fault.to_string()))?;
     let word = |verdict| if verdict == Verdict::Proved { "proved" } else { "refuted" };
     let lines: String = settled.iter().map(|found| format!("{} {}\n", word(found.verdict()), found.claim())).collect();
-    if let Err(error) = io::stdout().write_all(lines.as_bytes())
-        && error.kind() != io::ErrorKind::BrokenPipe
-    {
-        return Err((UNUSABLE, error.to_string()));
-    }
+    let failure = io::stdout().write_all(lines.as_bytes()).err().filter(|error| error.kind() != BrokenPipe);
+    failure.map_or(Ok(()), |error| Err((UNUSABLE, error.to_string())))?;
     let found: Set<_> = settled.iter().map(|found| (found.claim(), found.verdict())).collect();
     for (claims, verdict) in [(&arguments.proved, Verdict::Proved), (&arguments.refuted, Verdict::Refuted)] {
         if let Some(claim) = claims.iter().find(|&&claim| !found.contains(&(claim, verdict))) {

@@ -1,10 +1,10 @@
 //! Packs: certificates with all that they need, as one file whose bytes its contents fix.
 
 use crate::object::{from_cbor, join_ids, split_ids, to_cbor};
-use crate::{Cause, Fault, Id, Replayer, Settled, VERSION, limits};
+use crate::replayer::within_excess;
+use crate::{Cause, Fault, Id, Replayer, Settled, VERSION};
 use serde_bytes::{ByteBuf, Bytes};
 use std::collections::{BTreeMap, BTreeSet};
-use treecert_kernel::Reject;
 
 const MAGIC: &str = "treecert pack";
 
@@ -40,15 +40,14 @@ impl Pack {
     }
 
     /// Replays every entry, within an amount of work that grows with the size of the pack.
-    pub fn replay(&self, replayer: &mut Replayer) -> Result<Vec<Settled>, Fault> {
+    pub fn replay(&self) -> Result<Vec<Settled>, Fault> {
         if let Some((&id, _)) = self.objects.iter().find(|(id, bytes)| Id::of(bytes) != **id) {
             return Err(Cause::WrongHash.of(id));
         }
-        let bytes: usize = self.objects.values().map(Vec::len).sum();
-        let allowed = replayer.forest().work() + limits::TOTAL_WORK + limits::WORK_PER_BYTE * bytes as u64;
-        let replay = |&(claim, certificate): &(Id, Id)| match replayer.forest().work() <= allowed {
-            true => replayer.replay(&self.objects, certificate, claim),
-            false => Err(Cause::from(Reject::TooMuchWork).of(certificate)),
+        let mut replayer = Replayer::default();
+        let replay = |&(claim, certificate): &(Id, Id)| {
+            let settled = replayer.replay(&self.objects, certificate, claim)?;
+            within_excess(replayer.excess, certificate).map(|()| settled)
         };
         self.entries.iter().map(replay).collect()
     }

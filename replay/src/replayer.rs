@@ -34,6 +34,7 @@ struct Accepted {
     verified: Verified,
     evidence: Evidence,
     lemmas: Vec<Id>,
+    excess: u64,
 }
 
 /// Checks certificates, and remembers the programs and certificates that it has accepted.
@@ -43,6 +44,8 @@ pub struct Replayer {
     encoder: Encoder,
     programs: Map<Id, Tree>,
     accepted: Map<Id, Accepted>,
+    /// The excess work of the accepted certificates, each counted once.
+    pub(crate) excess: u64,
 }
 
 impl Replayer {
@@ -54,13 +57,12 @@ impl Replayer {
 
     /// Replays a certificate, and tells which claim it settles.
     pub fn settle(&mut self, objects: &dyn Objects, certificate: Id) -> Result<Settled, Fault> {
-        let work_before = self.forest.work();
+        let excess_before = self.excess;
         // An id is the hash of bytes that hold the ids cited, so citations cannot form a cycle.
         let mut stack = vec![(certificate, None)];
         while let Some((id, object)) = stack.pop() {
             if let Some(object) = object {
-                let work_left = self.forest.work() - work_before <= limits::TOTAL_WORK;
-                Cause::from(Reject::TooMuchWork).unless(work_left).map_err(|cause| cause.of(certificate))?;
+                within_excess(self.excess - excess_before, certificate)?;
                 self.accept(objects, id, object)?;
             } else if !self.accepted.contains_key(&id) {
                 let object = fetch(objects, id)?;
@@ -92,20 +94,31 @@ impl Replayer {
         checked.map(drop).map_err(|rejected| Cause::Rejected(rejected).of(certificate))
     }
 
+    /// Reads a certificate into [`Replayer::forest`] and does not check it, so it shows nothing.
+    pub fn read(&mut self, objects: &dyn Objects, certificate: Id) -> Result<Evidence, Fault> {
+        self.decode(objects, certificate, &fetch(objects, certificate)?)
+    }
+
     /// Checks a certificate whose lemmas are accepted.
     fn accept(&mut self, objects: &dyn Objects, id: Id, object: Object) -> Result<(), Fault> {
-        let programs = object.programs.iter().map(|&id| self.program(objects, id)).collect::<Result<Vec<_>, _>>()?;
-        let accepted = self.check(object, &programs).map_err(|cause| cause.of(id))?;
-        self.accepted.insert(id, accepted);
+        let paid = self.forest.work() + limits::WORK_PER_BYTE * object.sections.iter().flatten().count() as u64;
+        let evidence = self.decode(objects, id, &object)?;
+        let lemmas: Vec<_> = object.lemmas.iter().map(|lemma| &self.accepted[lemma].verified).collect();
+        let verified = check(&mut self.forest, &evidence, &lemmas, None).map_err(|at| Cause::Rejected(at).of(id))?;
+        let own = self.forest.work().saturating_sub(paid);
+        let excess = own + object.lemmas.iter().map(|lemma| self.accepted[lemma].excess).sum::<u64>();
+        within_excess(excess, id)?;
+        self.excess += own;
+        self.accepted.insert(id, Accepted { verified, evidence, lemmas: object.lemmas, excess });
         Ok(())
     }
 
-    fn check(&mut self, object: Object, programs: &[Tree]) -> Result<Accepted, Cause> {
-        let evidence = Reader::new(&mut self.forest, &object, programs)?.evidence(object.kind)?;
-        Cause::NotCanonical.unless(self.encoder.evidence(&self.forest, &evidence, &object.lemmas) == object)?;
-        let lemmas: Vec<_> = object.lemmas.iter().map(|lemma| &self.accepted[lemma].verified).collect();
-        let verified = check(&mut self.forest, &evidence, &lemmas, None).map_err(Cause::Rejected)?;
-        Ok(Accepted { verified, evidence, lemmas: object.lemmas })
+    fn decode(&mut self, objects: &dyn Objects, id: Id, object: &Object) -> Result<Evidence, Fault> {
+        let programs = object.programs.iter().map(|&id| self.program(objects, id)).collect::<Result<Vec<_>, _>>()?;
+        let evidence = Reader::new(&mut self.forest, object, &programs).and_then(|mut body| body.evidence(object.kind));
+        let evidence = evidence.map_err(|cause| cause.of(id))?;
+        let canonical = self.encoder.evidence(&self.forest, &evidence, &object.lemmas) == *object;
+        if canonical { Ok(evidence) } else { Err(Cause::NotCanonical.of(id)) }
     }
 
     fn program(&mut self, objects: &dyn Objects, id: Id) -> Result<Tree, Fault> {
@@ -114,7 +127,7 @@ impl Replayer {
         }
         let tree = self.read_program(&fetch(objects, id)?).map_err(|cause| cause.of(id))?;
         self.programs.insert(id, tree);
-        self.encoder.programs.insert(tree, id);
+        self.encoder.programs.insert((self.forest.stamp(), tree), id);
         Ok(tree)
     }
 
@@ -128,4 +141,8 @@ impl Replayer {
 
 fn fetch(objects: &dyn Objects, id: Id) -> Result<Object, Fault> {
     objects.get(id).ok_or(Cause::Missing).and_then(|bytes| Object::read(id, &bytes)).map_err(|cause| cause.of(id))
+}
+
+pub(crate) fn within_excess(work: u64, certificate: Id) -> Result<(), Fault> {
+    if work <= limits::EXCESS_WORK { Ok(()) } else { Err(Cause::from(Reject::TooMuchWork).of(certificate)) }
 }
