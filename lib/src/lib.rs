@@ -1,1 +1,47 @@
-//! Check claims about disp programs, and replay their certificates.
+//! Checks claims about tree-calculus programs, and replays their certificates.
+//!
+//! Read source into a [`Project`], and hand it to a [`Checker`] with some [`Options`]. Every Proved
+//! or Refuted in its [`Report`] holds a [`Settled`], which only the replayer can build.
+//!
+//! ```no_run
+//! use treecert::{Checker, Options, Project, Status};
+//!
+//! let project = Project::from_text("twice.disp", "twice : Nat -> Nat := {n} => succ (succ n)")?;
+//! let report = Checker::new(project, Options::default()).check();
+//! assert_eq!(report.status(), Some(Status::Holds));
+//! # Ok::<(), treecert::Error>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod aids;
+mod attempt;
+pub mod battery;
+mod checker;
+pub mod config;
+mod crew;
+mod error;
+mod evaluation;
+mod keeper;
+mod open;
+mod options;
+mod project;
+mod report;
+mod sharing;
+pub mod upkeep;
+mod vet;
+mod waves;
+mod witness;
+
+pub use attempt::is_reported_panic;
+pub use checker::Checker;
+pub use error::Error;
+pub use evaluation::{Evaluated, Evaluation, to_ternary};
+pub use open::{Obstacle, OpenKind};
+pub use options::{DEFAULT_BUDGET, DEFAULT_STORE, Event, Inspector, ObjectMap, Options};
+pub use project::{Project, Shard, source_files};
+pub use report::{Absence, ClaimReport, Finding, Report, Status};
+pub use sharing::{Moved, import, pull, push};
+pub use treecert_replay::{Id, Pack, Settled};
+pub use treecert_store::packs;
+pub use witness::{Argument, Counterexample, Prefixes, Results};
+pub use {treecert_eval as eval, treecert_kernel as kernel, treecert_lang as lang, treecert_replay as replay};

@@ -278,6 +278,12 @@ impl View<'_> {
         self.get(&rows::note_key(notes, subject, key))
     }
 
+    /// All that was noted about a subject, each with its key.
+    pub fn notes(&self, notes: Notes, subject: Id) -> Result<Vec<(Id, Vec<u8>)>, Error> {
+        let note = |row| if let Row::Note(_, _, key, bytes) = row { Some((key, bytes)) } else { None };
+        self.select(&rows::prefix(notes as u8, [subject]), usize::MAX, note)
+    }
+
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, Error> {
         let Some(database) = self.database else { return Ok(None) };
         Ok(self.store.sled(database.get(key))?.map(|value| value.to_vec()))

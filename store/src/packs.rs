@@ -32,10 +32,14 @@ pub fn gather<E>(
     Ok(())
 }
 
-/// Adds entries to a pack, with just the objects that they need.
-pub fn add(pack: &mut Pack, entries: impl IntoIterator<Item = Entry>, source: &dyn Objects) {
+/// Adds entries to a pack, with just the objects that they need. It tells how many bytes those have.
+pub fn add(pack: &mut Pack, entries: impl IntoIterator<Item = Entry>, source: &dyn Objects) -> usize {
+    let mut added = 0;
     let roots = entries.into_iter().filter(|&entry| pack.entries.insert(entry)).map(|entry| entry.1);
-    let Ok(()) = gather(roots, &mut pack.objects, |id| Ok::<_, Infallible>(source.get(id).map(Vec::from)));
+    let Ok(()) = gather(roots, &mut pack.objects, |id| {
+        Ok::<_, Infallible>(source.get(id).map(Vec::from).inspect(|bytes| added += bytes.len()))
+    });
+    added
 }
 
 /// The pack of these entries.

@@ -1,0 +1,5 @@
+//! The `treecert` command.
+
+fn main() -> std::process::ExitCode {
+    treecert_cli::main()
+}

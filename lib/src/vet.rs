@@ -1,0 +1,68 @@
+//! Replays what comes from outside, and makes the store's rows for what passes.
+
+use crate::crew::Crew;
+use crate::witness::Arguments;
+use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
+use treecert_kernel::{Evidence, Reject};
+use treecert_replay::{Cause, Fault, Id, Pack, Replayer, Settled, limits};
+use treecert_store::{Changes, Entry, Row, packs};
+
+/// The good part of a pack, and what is wrong with the rest.
+#[derive(Default)]
+pub(crate) struct Vetted {
+    /// The entries that replayed, with just the objects that they need.
+    pub(crate) pack: Pack,
+    /// The index rows of those entries.
+    pub(crate) index: Vec<Row>,
+    /// One fault for each object at fault.
+    pub(crate) faults: Vec<Fault>,
+}
+
+impl Vetted {
+    pub(crate) fn put(self, changes: &mut Changes) {
+        changes.extend(self.pack.objects.into_iter().map(|(id, bytes)| Row::Object(id, bytes)).chain(self.index));
+    }
+}
+
+/// The rows under which a settled claim is found again: its entry, and its place in the battery.
+pub(crate) fn index_rows(replayer: &Replayer, settled: Settled) -> Vec<Row> {
+    let entry = (settled.claim(), settled.certificate());
+    let mut rows = vec![Row::Entry(entry)];
+    if let Some((_, Evidence::Refutation(refutation), _)) = replayer.accepted(entry.1) {
+        rows.extend(Arguments::of(replayer.forest(), refutation).rows(replayer.forest(), entry).map(Row::Witness));
+    }
+    rows
+}
+
+/// Replays each entry of a pack. The replayers are new, so that they know no object that it lacks,
+/// and their work is bounded by its size.
+pub(crate) fn vet(pack: &Pack, jobs: NonZeroUsize) -> Vetted {
+    let bytes: usize = pack.objects.values().map(Vec::len).sum();
+    let allowed =
+        (4 * treecert_kernel::limits::WORK).saturating_add(limits::WORK_PER_BYTE.saturating_mul(bytes as u64));
+    let entries: Vec<Entry> = pack.entries.iter().copied().collect();
+    let results = Crew::new(jobs).map(&entries, |replayer, &(claim, certificate)| {
+        if replayer.forest().work() > allowed {
+            return Err(Fault { object: certificate, cause: Reject::TooMuchWork.into() });
+        }
+        replayer.replay(&pack.objects, certificate, claim).map(|settled| index_rows(replayer, settled))
+    });
+    let (mut vetted, mut good) = (Vetted::default(), Vec::new());
+    for (entry, result) in entries.into_iter().zip(results) {
+        match result {
+            Ok(rows) => {
+                good.push(entry);
+                vetted.index.extend(rows);
+            }
+            Err(fault) => vetted.faults.push(fault),
+        }
+    }
+    vetted.pack = packs::of(good, &pack.objects);
+    let spare = pack.objects.iter().filter(|(id, _)| !vetted.pack.objects.contains_key(id));
+    let damaged = spare.filter(|(id, bytes)| Id::of(bytes) != **id);
+    vetted.faults.extend(damaged.map(|(&object, _)| Fault { object, cause: Cause::WrongHash }));
+    let mut named = BTreeSet::new();
+    vetted.faults.retain(|fault| named.insert(fault.object));
+    vetted
+}
