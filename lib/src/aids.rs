@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use treecert_kernel::{Claim, Forest, Former, Map, Set, Tree};
 use treecert_lang::{ClaimId, Origin, Workspace};
-use treecert_replay::Id;
+use treecert_replay::{Id, is_program};
 use treecert_store::{Entry, Error, LemmaRow, Row, View};
 
 /// The lemmas that are looked at under each program, the smallest first.
@@ -19,11 +19,6 @@ const LEMMAS: usize = 96;
 const NEIGHBOURS: usize = 16;
 /// The most witnesses, the smallest first.
 const WITNESSES: usize = 1024;
-
-/// A smaller definition is cheaper to run than to reason about, and may occur in a tree by chance.
-pub(crate) fn is_program(forest: &Forest, tree: Tree) -> bool {
-    forest.size(tree) > 64
-}
 
 /// The programs that a claim reaches, the largest first, so that each comes before those that it uses.
 pub(crate) fn reached(workspace: &Workspace, claim: ClaimId) -> Vec<Tree> {

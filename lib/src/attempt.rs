@@ -1,6 +1,6 @@
 //! One search for one claim, and the replay of what it finds.
 
-use crate::aids::{is_program, mentioned};
+use crate::aids::mentioned;
 use crate::open::Stall;
 use crate::vet::index_rows;
 use crate::witness::Arguments;
@@ -10,7 +10,7 @@ use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use treecert_kernel::{Evidence, Forest, Tree, Verdict};
 use treecert_problem::{Budget, Found, Lemma, Outcome, Problem, Transfer, Witness};
-use treecert_replay::{Encoder, Id, Objects, Replayer, Settled};
+use treecert_replay::{Encoder, Id, Objects, Replayer, Settled, is_program};
 use treecert_store::{Entry, LemmaRow, Row};
 
 thread_local!(static IN_SEARCH: Cell<bool> = const { Cell::new(false) });
@@ -57,7 +57,7 @@ pub(crate) fn attempt(
     let ended =
         catch_unwind(AssertUnwindSafe(|| match treecert_search::search(&mut problem, &lemmas, &battery, budget) {
             Outcome::Found(found) => Ok(found),
-            Outcome::Open(open) => Err(Stall::of(open, &mut problem.forest)),
+            Outcome::Open(open) => Err(Stall::of(open, &problem.forest)),
         }));
     IN_SEARCH.set(false);
     let found = ended.unwrap_or_else(|panic| {

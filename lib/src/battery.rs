@@ -117,5 +117,5 @@ pub fn pack(options: &Options) -> Result<Pack, Error> {
             view.battery(None)?.into_iter().map(|row| (row.witness, row.entry)).collect();
         view.gather(entries.values().map(|entry| entry.1), &mut objects).map(|()| entries)
     })?;
-    Ok(crate::vet::vet(&packs::of(entries.into_values(), &objects), options.jobs).pack)
+    Ok(crate::vet::vet(packs::of(entries.into_values(), &objects), options.jobs).pack)
 }

@@ -343,7 +343,7 @@ impl Checker {
                 }
                 (None, None, _) => {
                     let stall = standing.stall.as_ref().map_or(&interrupted, |(_, stall)| stall);
-                    Finding::Open(stall.show(replayer, workspace, statement, options.budget).into())
+                    Finding::Open(stall.show(workspace, statement, options.budget).into())
                 }
                 (None, Some(_), Some(&(_, fault))) => Finding::Rejected(fault),
                 (None, Some(absence), None) => Finding::Missing(absence),

@@ -22,7 +22,7 @@ pub enum Error {
         cause: String,
     },
     /// A pack holds something that does not replay.
-    #[error("nothing was imported, because {} does not replay: {fault}", .pack.display())]
+    #[error("the pack {} does not replay: {fault}", .pack.display())]
     Rejected {
         /// The pack's file.
         pack: PathBuf,

@@ -40,7 +40,7 @@ pub use open::{Obstacle, OpenKind};
 pub use options::{DEFAULT_BUDGET, DEFAULT_STORE, Event, Inspector, ObjectMap, Options};
 pub use project::{Project, Shard, source_files};
 pub use report::{Absence, ClaimReport, Finding, Report, Status};
-pub use sharing::{Moved, import, pull, push};
+pub use sharing::{Moved, import, pull, push, replay_pack};
 pub use treecert_replay::{Id, Pack, Settled};
 pub use treecert_store::packs;
 pub use witness::{Argument, Counterexample, Prefixes, Results};

@@ -60,16 +60,9 @@ pub(crate) struct Stall {
     pub(crate) battery: [u8; 32],
     fault: Box<str>,
     origins: Box<[Option<u32>]>,
-    /// The expressions of the reason, the stuck goal and then the guesses, each [`vacuous`].
+    /// The expressions of the reason, the stuck goal and then the guesses, each as a proof with no steps.
     goals: Vec<[u8; 32]>,
     objects: Vec<ByteBuf>,
-}
-
-/// A proof of a claim under a false first premise. It needs no steps, so it carries any claim
-/// through the one encoding that there is.
-fn vacuous(forest: &mut Forest, mut claim: Claim) -> Evidence {
-    claim.premises.insert(0, Atom::new(Type::TREE, Tree::LEAF, forest.stem(Tree::LEAF)));
-    Evidence::Proof(vec![Member { claim, measure: vec![], steps: vec![] }])
 }
 
 impl Stall {
@@ -84,7 +77,7 @@ impl Stall {
         }
     }
 
-    pub(crate) fn of(open: Open, forest: &mut Forest) -> Stall {
+    pub(crate) fn of(open: Open, forest: &Forest) -> Stall {
         let (kind, expressions) = match open.reason {
             Reason::OutOfSteps => (OpenKind::OutOfSteps, vec![]),
             Reason::RunDoesNotFinish(run) => (OpenKind::RunDoesNotFinish, vec![run]),
@@ -94,12 +87,10 @@ impl Stall {
         };
         let stuck = open.stuck.unwrap_or(Claim { variables: 0, premises: vec![], conclusions: vec![] });
         let conclusions = expressions.into_iter().map(|tree| Atom::new(Type::TREE, tree, tree)).collect();
-        let reason = Claim { variables: treecert_kernel::limits::VARIABLES, premises: vec![], conclusions };
+        let reason = Claim { variables: stuck.variables, premises: vec![], conclusions };
         let mut encoder = Encoder::default();
-        let encode = |claim| {
-            let evidence = vacuous(forest, claim);
-            encoder.certificate(forest, &evidence, &[]).0
-        };
+        let unproved = |claim| Evidence::Proof(vec![Member { claim, measure: vec![], steps: vec![] }]);
+        let encode = |claim| encoder.certificate(forest, &unproved(claim), &[]).0;
         let goals = [reason, stuck].into_iter().chain(open.guesses).map(encode).collect();
         let objects = encoder.objects.into_values().map(ByteBuf::from).collect();
         Stall { origins: open.origins.into(), goals, objects, ..Stall::bare(kind, String::new()) }
@@ -117,11 +108,7 @@ impl Stall {
 
     fn goals(&self, replayer: &mut Replayer) -> Vec<Claim> {
         let objects: crate::ObjectMap = self.objects.iter().map(|bytes| (Id::of(bytes), bytes.to_vec())).collect();
-        let read = |&id: &[u8; 32]| {
-            replayer.settle(&objects, Id(id)).ok()?;
-            let claim = replayer.accepted(Id(id))?.0;
-            Some(Claim { premises: claim.premises.get(1..)?.to_vec(), ..claim.clone() })
-        };
+        let read = |&id: &[u8; 32]| replayer.read(&objects, Id(id)).ok()?.claim().cloned();
         self.goals.iter().map_while(read).collect()
     }
 
@@ -138,8 +125,9 @@ impl Stall {
         names
     }
 
-    pub(crate) fn show(&self, replayer: &mut Replayer, workspace: &Workspace, claim: ClaimId, budget: u64) -> Obstacle {
-        let (statement, goals) = (workspace.statement(claim), self.goals(replayer));
+    pub(crate) fn show(&self, workspace: &Workspace, claim: ClaimId, budget: u64) -> Obstacle {
+        let mut replayer = Replayer::default();
+        let (statement, goals) = (workspace.statement(claim), self.goals(&mut replayer));
         let originals = [&statement.variables[..], &statement.arguments].concat();
         let names = self.names(goals.get(1).map_or(0, |stuck| stuck.variables), &originals);
         let mut printer = workspace.claim_printer(claim, replayer.forest());

@@ -1,14 +1,14 @@
 //! Moves certificates between the store, packs and remotes. Each is replayed on the way.
 
 use crate::crew::Crew;
-use crate::vet::{Vetted, vet};
+use crate::vet::{Vetted, replay_all, vet};
 use crate::{Error, Options};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 use std::path::Path;
 use treecert_kernel::Set;
-use treecert_replay::{Id, Pack};
+use treecert_replay::{Id, Pack, Settled};
 use treecert_store::remote::{Catalog, Remote, pack_name};
 use treecert_store::{Changes, Entry, Notes, Row, Store, packs};
 
@@ -32,11 +32,8 @@ pub struct Moved {
 pub fn import(files: &[impl AsRef<Path>], options: &Options) -> Result<Moved, Error> {
     let store = options.open_store()?;
     let (mut changes, mut entries) = (Changes::default(), BTreeSet::new());
-    for path in files.iter().map(AsRef::as_ref) {
-        let vetted = vet(&packs::read(path)?, options.jobs);
-        if let Some(&fault) = vetted.faults.first() {
-            return Err(Error::Rejected { pack: path.into(), fault });
-        }
+    for path in files {
+        let vetted = read_sound(path.as_ref(), options)?;
         entries.extend(vetted.pack.entries.iter().copied());
         vetted.put(&mut changes);
     }
@@ -44,6 +41,21 @@ pub fn import(files: &[impl AsRef<Path>], options: &Options) -> Result<Moved, Er
     known.iter().for_each(|entry| _ = entries.remove(entry));
     store.write(&changes)?;
     Ok(Moved { certificates: entries.len(), packs: files.len(), faults: Vec::new() })
+}
+
+/// Replays every certificate in a pack file, with no source and no store.
+pub fn replay_pack(file: impl AsRef<Path>, options: &Options) -> Result<Vec<Settled>, Error> {
+    let (path, pack) = (file.as_ref(), packs::read(file.as_ref())?);
+    let results = replay_all(&pack, options.jobs, |_, settled| settled).into_iter();
+    results.collect::<Result<_, _>>().map_err(|fault| Error::Rejected { pack: path.into(), fault })
+}
+
+fn read_sound(path: &Path, options: &Options) -> Result<Vetted, Error> {
+    let vetted = vet(packs::read(path)?, options.jobs);
+    match vetted.faults.first() {
+        Some(&fault) => Err(Error::Rejected { pack: path.into(), fault }),
+        None => Ok(vetted),
+    }
 }
 
 /// Fetches the certificates for the claims that the store lacks, and keeps those that replay.
@@ -81,7 +93,7 @@ pub fn push(address: &str, options: &Options) -> Result<Moved, Error> {
 
     let mut missing = Pack { entries: entries.into_iter().collect(), ..Pack::default() };
     store.read(|view| view.gather(missing.entries.iter().map(|entry| entry.1), &mut missing.objects))?;
-    let Vetted { pack: missing, faults, .. } = vet(&missing, options.jobs);
+    let Vetted { pack: missing, faults, .. } = vet(missing, options.jobs);
     link.faults.extend(faults.iter().map(|fault| format!("in the store, {fault}; run `treecert store repair`")));
     let parts = split(&missing);
     let sent = Crew::new(TRANSFERS).map_each(&parts, |_, part| link.remote.put_pack(part));
@@ -209,7 +221,7 @@ impl Link {
                 Err(spoiled) => return Ok((Vetted::default(), vec![spoiled.to_string()])),
             };
             pack.entries.retain(|entry| claims.is_none_or(|claims| claims.contains(&entry.0)));
-            let vetted = vet(&pack, NonZeroUsize::MIN);
+            let vetted = vet(pack, NonZeroUsize::MIN);
             let mut faults: Vec<String> = vetted.faults.iter().map(ToString::to_string).collect();
             faults.extend((faults.is_empty() && !named_rightly).then(|| "its bytes do not hash to its name".into()));
             Ok((vetted, faults.iter().map(|fault| format!("{} on the remote: {fault}", pack_name(id))).collect()))

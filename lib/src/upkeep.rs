@@ -131,7 +131,7 @@ fn assemble(pack: Pack, mut rows: Vec<Row>, found: Stats, faults: Vec<String>) -
 fn sound_part(rows: Vec<Row>, options: &Options) -> (Changes, Upkeep) {
     let found = Stats::of(&rows);
     let (pack, mut index) = separate(rows);
-    let Vetted { pack, index: derived, faults } = vet(&pack, options.jobs);
+    let Vetted { pack, index: derived, faults } = vet(pack, options.jobs);
     index.retain(|row| {
         !matches!(row, Row::Witness(_)) && entry_of(row).is_none_or(|entry| pack.entries.contains(&entry))
     });

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use treecert_kernel::{Evidence, Reject};
 use treecert_replay::{Cause, Fault, Id, Pack, Replayer, Settled, limits};
-use treecert_store::{Changes, Entry, Row, packs};
+use treecert_store::{Changes, Row, packs};
 
 /// The good part of a pack, and what is wrong with the rest.
 #[derive(Default)]
@@ -35,21 +35,28 @@ pub(crate) fn index_rows(replayer: &Replayer, settled: Settled) -> Vec<Row> {
     rows
 }
 
-/// Replays each entry of a pack. The replayers are new, so that they know no object that it lacks,
-/// and their work is bounded by its size.
-pub(crate) fn vet(pack: &Pack, jobs: NonZeroUsize) -> Vetted {
+/// Replays each entry of a pack, and does some work for those that pass. The replayers are new, so
+/// that they know no object that it lacks, and their work is bounded by its size.
+pub(crate) fn replay_all<R: Send>(
+    pack: &Pack,
+    jobs: NonZeroUsize,
+    work: impl Fn(&Replayer, Settled) -> R + Sync,
+) -> Vec<Result<R, Fault>> {
     let bytes: usize = pack.objects.values().map(Vec::len).sum();
-    let allowed =
-        (4 * treecert_kernel::limits::WORK).saturating_add(limits::WORK_PER_BYTE.saturating_mul(bytes as u64));
-    let entries: Vec<Entry> = pack.entries.iter().copied().collect();
-    let results = Crew::new(jobs).map(&entries, |replayer, &(claim, certificate)| {
+    let allowed = limits::EXCESS_WORK.saturating_add(limits::WORK_PER_BYTE.saturating_mul(bytes as u64));
+    Crew::new(jobs).map(&Vec::from_iter(&pack.entries), |replayer, &&(claim, certificate)| {
         if replayer.forest().work() > allowed {
             return Err(Fault { object: certificate, cause: Reject::TooMuchWork.into() });
         }
-        replayer.replay(&pack.objects, certificate, claim).map(|settled| index_rows(replayer, settled))
-    });
+        replayer.replay(&pack.objects, certificate, claim).map(|settled| work(replayer, settled))
+    })
+}
+
+/// Parts what replays of a pack from what does not.
+pub(crate) fn vet(pack: Pack, jobs: NonZeroUsize) -> Vetted {
+    let results = replay_all(&pack, jobs, index_rows);
     let (mut vetted, mut good) = (Vetted::default(), Vec::new());
-    for (entry, result) in entries.into_iter().zip(results) {
+    for (&entry, result) in pack.entries.iter().zip(results) {
         match result {
             Ok(rows) => {
                 good.push(entry);
