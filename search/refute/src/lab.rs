@@ -1,0 +1,138 @@
+//! What every strategy works with: the problem, an evaluator, a meter, and what is known so far.
+
+use crate::members::Catalog;
+use treecert_eval::Evaluator;
+use treecert_kernel::{Atom, Claim, Forest, Former, Map, Node, Set, Tree, Type};
+use treecert_problem::Problem;
+
+/// The two sides of an argument. Those of a variable are identical.
+pub(crate) type Pair = [Tree; 2];
+
+/// A place for a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Slot {
+    pub ty: Type,
+    /// Whether its sides may differ.
+    pub paired: bool,
+}
+
+impl Slot {
+    pub fn new(forest: &Forest, ty: Type, paired: bool) -> Slot {
+        Slot { ty, paired: paired && !forest.is_discrete(ty) }
+    }
+}
+
+/// Values for the variables, then for the leading arrows of one conclusion.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Instance {
+    pub conclusion: usize,
+    pub values: Vec<Pair>,
+}
+
+/// The premise that gives each variable its type, if it has one.
+pub(crate) fn typings(forest: &Forest, claim: &Claim) -> Vec<Option<usize>> {
+    let mut typings = vec![None; claim.variables as usize];
+    for (index, premise) in claim.premises.iter().enumerate().rev() {
+        if let (Node::Symbol(variable), true) = (forest.node(premise.left), premise.left == premise.right) {
+            typings[variable as usize] = Some(index);
+        }
+    }
+    typings
+}
+
+/// The slots of an instance of one conclusion, and the type that is left under its arrows.
+pub(crate) fn slots(forest: &Forest, claim: &Claim, conclusion: usize) -> (Vec<Slot>, Type) {
+    let variable = |typing: Option<usize>| typing.map_or(Type::TREE, |premise| claim.premises[premise].ty);
+    let mut slots: Vec<Slot> =
+        typings(forest, claim).into_iter().map(|typing| Slot::new(forest, variable(typing), false)).collect();
+    let mut ty = claim.conclusions[conclusion].ty;
+    while let Former::Arrow(domain, codomain) = *forest.former(ty) {
+        slots.push(Slot::new(forest, domain, true));
+        ty = codomain;
+    }
+    (slots, ty)
+}
+
+/// The bytes that one run may hold.
+const RUN_MEMORY: usize = 64 << 20;
+/// How many rule firings take as long as one step of the budget.
+const FIRINGS_PER_STEP: u64 = 2;
+
+/// What lasts from turn to turn.
+#[derive(Debug, Default)]
+pub(crate) struct Notes {
+    evaluator: Option<Evaluator>,
+    /// The steps spent so far.
+    pub spent: u64,
+    /// The rule firings of the longest run that finished.
+    pub longest_run: u64,
+    /// The newest tree that a run gave, which tells how far the forest has grown.
+    pub newest: usize,
+    pub catalog: Catalog,
+    /// Atoms of values that hold with no lemma.
+    pub holding: Set<Atom>,
+    /// For an atom of values that was tested as a premise, the lemmas it needs, or `None` if it failed.
+    pub admitted: Map<Atom, Option<Vec<Atom>>>,
+    /// Atoms for which no lemma was found.
+    pub refused: Set<Atom>,
+}
+
+/// A problem and the notes on it.
+pub(crate) struct Lab<'a> {
+    pub problem: &'a mut Problem,
+    pub notes: &'a mut Notes,
+}
+
+impl Lab<'_> {
+    pub fn forest(&mut self) -> &mut Forest {
+        &mut self.problem.forest
+    }
+
+    pub fn spend(&mut self, steps: usize) {
+        self.notes.spent += steps as u64;
+    }
+
+    pub fn slots(&self, conclusion: usize) -> Vec<Slot> {
+        slots(&self.problem.forest, &self.problem.claim, conclusion).0
+    }
+
+    /// The value of a closed expression, unless it takes more firings than this.
+    pub fn run(&mut self, expression: Tree, firings: u64) -> Option<Tree> {
+        if !self.problem.forest.has_call(expression) {
+            return Some(expression);
+        }
+        let notes = &mut *self.notes;
+        let evaluator = notes.evaluator.get_or_insert_with(|| Evaluator::with_memory_limit(RUN_MEMORY));
+        let mut left = firings;
+        let value = evaluator.evaluate(&mut self.problem.forest, expression, &mut left).ok();
+        notes.spent += 40 + (firings - left) / FIRINGS_PER_STEP;
+        if let Some(value) = value {
+            notes.longest_run = notes.longest_run.max(firings - left);
+            notes.spent += 8 * value.index().saturating_sub(notes.newest.max(expression.index())) as u64;
+            notes.newest = notes.newest.max(value.index()).max(expression.index());
+        }
+        value
+    }
+
+    /// An expression or a shape with these trees for its symbols.
+    pub fn fill(&mut self, open: Tree, values: &[Tree]) -> Tree {
+        let before = self.problem.forest.work();
+        let filled = self.problem.forest.substitute(open, values).expect("a value for each symbol");
+        self.notes.spent += 2 + 4 * (self.problem.forest.work() - before);
+        filled
+    }
+}
+
+/// A seeded source of random numbers (SplitMix64), the same on every machine.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Dice(pub u64);
+
+impl Dice {
+    /// A number below `bound`, which is not zero.
+    pub fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        ((mixed ^ mixed >> 31) % bound as u64) as usize
+    }
+}

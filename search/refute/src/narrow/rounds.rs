@@ -1,0 +1,124 @@
+//! Which constructors a hole may take and in what order, and how that changes from round to round.
+
+use super::goal::{Goal, Kind};
+use crate::lab::Dice;
+
+/// A way to keep a round finite.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Policy {
+    /// Bounds the size of the whole instance, so that small witnesses come first.
+    Size,
+    /// Bounds the depth of each family of types, and jumps back to the choice that a failure rests on.
+    Depth,
+    /// Chooses at random, and starts again often.
+    Chance,
+}
+
+/// The bounds that cut a search short: a bit for each family, and [`UNSURE`].
+pub(super) type Bounds = u64;
+/// A run was cut off, or the judge did not confirm a candidate.
+pub(super) const UNSURE: Bounds = 1 << 63;
+
+fn bound(family: usize) -> Bounds {
+    1 << (family % 63)
+}
+
+#[derive(Debug)]
+pub(super) struct Rounds {
+    pub policy: Policy,
+    /// How much larger than the smallest an instance may be.
+    size: usize,
+    /// How deep each family may nest.
+    depths: Vec<usize>,
+    /// The work after which a round is given up.
+    pub patience: u64,
+    /// Whether the conclusion gets its unknowns filled before the premises do.
+    pub conclusion_first: bool,
+    /// Whether both operands of `&&` and `||` are run.
+    pub guessing: bool,
+    /// The bounds that were met in this round.
+    met: Bounds,
+    last_work: u64,
+    given_up: u64,
+    dice: Dice,
+}
+
+impl Rounds {
+    pub fn new(goal: &Goal, policy: Policy) -> Rounds {
+        Rounds {
+            policy,
+            size: 2,
+            depths: vec![1; goal.families],
+            patience: if policy == Policy::Size { u64::MAX } else { 400_000 },
+            conclusion_first: false,
+            guessing: policy == Policy::Depth,
+            met: 0,
+            last_work: 0,
+            given_up: 0,
+            dice: Dice(policy as u64),
+        }
+    }
+
+    /// Adds the choices for a hole to `order`, the first last, and gives the bounds that left any out.
+    pub fn order(&mut self, kind: &Kind, depth: usize, size: usize, order: &mut Vec<usize>) -> Bounds {
+        let start = order.len();
+        let allowed = |&index: &usize| {
+            let choice = &kind.choices[index];
+            match self.policy {
+                Policy::Size => size + choice.excess <= self.size,
+                _ => choice.excess == 0 || !choice.recurs || depth < self.depths[kind.family],
+            }
+        };
+        order.extend((0..kind.choices.len()).rev().filter(allowed));
+        let own = &mut order[start..];
+        let shuffled = match self.policy {
+            Policy::Size => false,
+            Policy::Depth => self.given_up > 0 && self.dice.below(8) == 0,
+            Policy::Chance => size < self.size,
+        };
+        if shuffled {
+            (1..own.len()).for_each(|last| own.swap(last, self.dice.below(last + 1)));
+            // Left to chance alone, a list would hardly ever be long.
+            if self.policy == Policy::Chance && self.dice.below(self.depths[kind.family] + 1) > depth + 1 {
+                own.sort_by_key(|&index| kind.choices[index].recurs);
+            }
+        }
+        let bounds = if own.len() < kind.choices.len() { bound(kind.family) } else { 0 };
+        self.met |= bounds;
+        bounds
+    }
+
+    /// Sets up the next round. `bounds` are those that the end of this one rests on, if it ended.
+    pub fn next(&mut self, bounds: Option<Bounds>, work: u64) {
+        match self.policy {
+            Policy::Size => {
+                // Where each size adds little, as with one number, the bound grows faster.
+                self.size += if work < self.last_work + self.last_work / 2 { 1 + self.size / 4 } else { 1 };
+                self.last_work = work;
+            }
+            Policy::Depth => {
+                if bounds.is_none() {
+                    self.given_up += 1;
+                    self.patience += self.patience / 2;
+                    self.conclusion_first = self.given_up % 4 == 2;
+                }
+                let grown = bounds.unwrap_or(if self.given_up.is_multiple_of(3) { self.met } else { 0 });
+                for (family, depth) in self.depths.iter_mut().enumerate() {
+                    *depth += if grown & bound(family) == 0 { 0 } else { 1 + *depth / 4 };
+                }
+            }
+            Policy::Chance => {
+                self.given_up += 1;
+                let scale = self.given_up.trailing_zeros().min(10);
+                self.patience = 20_000 << scale;
+                self.size = 4 + self.dice.below(24 << (scale / 2));
+                for depth in &mut self.depths {
+                    let most = 3 << self.dice.below(3 + scale as usize / 2);
+                    *depth = 1 + self.dice.below(most);
+                }
+                (self.conclusion_first, self.guessing) = (self.dice.below(2) == 0, self.dice.below(2) == 0);
+            }
+        }
+        self.met = 0;
+    }
+}
