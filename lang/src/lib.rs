@@ -1,144 +1,62 @@
 //! The readers of treecert: disp and TIP files in, trees and claims out, and a printer for the way back.
+//!
+//! ```
+//! use std::path::Path;
+//! use treecert_lang::Workspace;
+//!
+//! let mut workspace = Workspace::default();
+//! let file = workspace.load_text(Path::new("a.disp"), "claim one := forall {n : Nat} => succ n : Nat")?;
+//! let claim = workspace.file(file).claims[0];
+//! let problem = workspace.problem(claim);
+//! let shown = workspace.claim_printer(claim, &problem.forest).claim(&problem.claim, &["k".into()]);
+//! assert_eq!(shown, "forall {k : Nat} => succ k : Nat");
+//! # Ok::<(), treecert_lang::Error>(())
+//! ```
+//!
+//! `docs/language.md` and `docs/tip.md` describe what is read.
 #![forbid(unsafe_code)]
-#![allow(unused_variables)]
 
+mod compile;
+mod disp;
+mod error;
+mod hints;
 mod items;
+mod load;
+mod print;
+mod problem;
+mod scope;
+mod shapes;
+mod sorts;
+mod tip;
+mod workspace;
 
-pub use items::{
-    ClaimId, DefinitionId, File, FileId, Location, Named, Origin, Statement, Syntax, TestOutcome, TestResult,
-};
+pub use error::Error;
+pub use items::{ClaimId, DefinitionId, File, FileId, Location, Named, Origin, Statement, Syntax};
+pub use items::{TestOutcome, TestResult};
+pub use print::Printer;
+pub use workspace::Workspace;
 
-use std::path::Path;
-use treecert_kernel::{Atom, Claim, Forest, Tree, Type};
-use treecert_problem::Problem;
-
-/// Why a text could not be read. It displays as a whole diagnostic, with its source line.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{message}")]
-pub struct Error {
-    /// The cause, in one line.
-    pub message: String,
-    /// The place, unless the file could not be opened at all.
-    pub location: Option<Location>,
-    /// What to try, such as a near name.
-    pub help: Option<String>,
+/// The limits past which a file is refused.
+pub mod limits {
+    /// Bytes in one file.
+    pub const FILE_BYTES: usize = 32 << 20;
+    /// Levels of nesting in an expression, variables in scope, and files in a chain of imports.
+    pub const NESTING: usize = 1000;
+    /// Levels of nesting once lists and constructors are spelled out. Constant parts do not count.
+    pub const SPELLED_OUT: usize = 4000;
+    /// The largest disp numeral, which is a unary tree.
+    pub const NUMERAL: u32 = 2_000_000;
+    /// Nodes in one type with its names expanded, and instances of data types in one recursive group.
+    pub const TYPE_SIZE: usize = 2000;
+    /// Nodes that bracket abstraction may build or visit for one definition or claim.
+    pub const TERMS: usize = 1 << 24;
+    /// Evaluation steps for compiling one definition, and for each side of a test.
+    pub const STEPS: u64 = 300_000_000;
+    /// Evaluation steps for closed calls that may as well be left for later, such as those in a claim.
+    pub const OPTIONAL_STEPS: u64 = 5_000_000;
 }
 
-/// Many files, read into one forest. It is `Send` and `Sync`.
-#[derive(Debug, Default)]
-pub struct Workspace {}
-
-impl Workspace {
-    /// Reads a file and its imports, each once. `.smt2` is TIP; `std/nat` and the like are built in.
-    pub fn load(&mut self, path: &Path) -> Result<FileId, Error> {
-        todo!()
-    }
-    /// Reads a text as if it were the file at this path.
-    pub fn load_text(&mut self, path: &Path, text: &str) -> Result<FileId, Error> {
-        todo!()
-    }
-    /// The home of every tree and type of the files.
-    pub fn forest(&self) -> &Forest {
-        todo!()
-    }
-    /// The same, for building more trees in.
-    pub fn forest_mut(&mut self) -> &mut Forest {
-        todo!()
-    }
-    /// A file that was read.
-    pub fn file(&self, file: FileId) -> &File {
-        todo!()
-    }
-    /// Every file that was read, each after its imports.
-    pub fn files(&self) -> impl Iterator<Item = FileId> + use<> {
-        std::iter::empty()
-    }
-    /// A claim with all that its source says of it.
-    pub fn statement(&self, claim: ClaimId) -> &Statement {
-        todo!()
-    }
-    /// The claims of every file that this one imports, however indirectly, imports first.
-    pub fn imported_claims(&self, file: FileId) -> Vec<ClaimId> {
-        todo!()
-    }
-    /// Runs a file's `test` lines. Loading does not.
-    pub fn run_tests(&mut self, file: FileId) -> Vec<TestResult> {
-        todo!()
-    }
-    /// A claim and what it reaches, in a forest of its own.
-    pub fn problem(&self, claim: ClaimId) -> Problem {
-        todo!()
-    }
-    /// The definitions that a claim and its types reach, each after those that it uses.
-    pub fn definitions_reached(&self, claim: ClaimId) -> Vec<DefinitionId> {
-        todo!()
-    }
-    /// A named program.
-    pub fn definition(&self, definition: DefinitionId) -> &Named {
-        todo!()
-    }
-    /// The definition that a name means at the end of a file.
-    pub fn find_definition(&self, file: FileId, name: &str) -> Result<DefinitionId, Error> {
-        todo!()
-    }
-    /// An expression in a file's scope and syntax, with its calls not yet made, and its type if that is plain to see.
-    pub fn compile_expression(&mut self, file: FileId, text: &str) -> Result<(Tree, Option<Type>), Error> {
-        todo!()
-    }
-    /// A type in a file's scope and syntax.
-    pub fn compile_type(&mut self, file: FileId, text: &str) -> Result<Type, Error> {
-        todo!()
-    }
-    /// What follows `claim NAME :=`, in a file's scope. The file's own list of claims stays as it is.
-    pub fn compile_claim(&mut self, file: FileId, name: &str, text: &str) -> Result<ClaimId, Error> {
-        todo!()
-    }
-    /// Prints what lives in any forest, in a file's names and syntax.
-    pub fn printer<'a>(&'a self, file: FileId, forest: &'a Forest) -> Printer<'a> {
-        todo!()
-    }
-    /// The same for a claim's file. Symbols get the names of its variables, and types the names that it uses.
-    pub fn claim_printer<'a>(&'a self, claim: ClaimId, forest: &'a Forest) -> Printer<'a> {
-        todo!()
-    }
-}
-
-/// Writes trees, types and claims as source. Output past a limit is elided with `…`.
-#[derive(Debug)]
-pub struct Printer<'a>(&'a Forest);
-
-impl<'a> Printer<'a> {
-    /// A printer that knows no names, for a pack with no source.
-    pub fn bare(forest: &'a Forest) -> Self {
-        todo!()
-    }
-    /// Names the symbols `0..`. Any other symbol `i` is `xi`.
-    pub fn set_symbols(&mut self, names: Vec<String>) {
-        let _ = self.0;
-        todo!()
-    }
-    /// Sets the length, in bytes, past which output is elided. It starts at 2,000.
-    pub fn set_limit(&mut self, bytes: usize) {
-        todo!()
-    }
-    /// A tree or an open expression, read at a type if one is known.
-    pub fn tree(&self, tree: Tree, ty: Option<Type>) -> String {
-        todo!()
-    }
-    /// The value of entry `index` of the claim's witness: its variables, then the argument under each arrow.
-    pub fn witness(&self, index: usize, tree: Tree, ty: Type) -> String {
-        todo!()
-    }
-    /// A type.
-    pub fn ty(&self, ty: Type) -> String {
-        todo!()
-    }
-    /// `a = b`, `a : T`, `a ~[T] b` or a bare `a`.
-    pub fn atom(&self, atom: Atom) -> String {
-        todo!()
-    }
-    /// What follows `claim NAME :=`, or in TIP a whole `(prove …)`. Variables past `names` are named after their types.
-    pub fn claim(&self, claim: &Claim, names: &[String]) -> String {
-        todo!()
-    }
+/// Runs one level of a recursion, on a new piece of stack if little is left.
+fn deeper<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(512 << 10, 4 << 20, level)
 }
