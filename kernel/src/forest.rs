@@ -81,6 +81,8 @@ impl Clone for Stamp {
 /// The home of trees, expressions and types. A handle means something only in its own forest.
 #[derive(Clone, Debug)]
 pub struct Forest {
+    /// The work that one check may do, if that is to be less than [`limits::WORK`].
+    pub allowance: u64,
     entries: Vec<Entry>,
     handles: Map<Node, Tree>,
     pub(crate) codes: Vec<Code>,
@@ -103,7 +105,8 @@ pub(crate) enum Visit {
 impl Default for Forest {
     fn default() -> Self {
         let (entries, handles, codes, types, work, built, limit) = Default::default();
-        let mut forest = Forest { entries, handles, codes, types, stamp: Stamp(0).clone(), work, built, limit };
+        let (allowance, stamp) = (u64::MAX, Stamp(0).clone());
+        let mut forest = Forest { allowance, entries, handles, codes, types, stamp, work, built, limit };
         forest.add(Node::Leaf);
         forest.add_tree_type();
         forest
@@ -211,8 +214,8 @@ impl Forest {
     /// Runs a job under the kernel's limits, then forgets the trees that it built.
     /// The job must add no type, and must keep no new handle.
     pub(crate) fn scratch<T>(&mut self, job: impl FnOnce(&mut Forest) -> T) -> T {
-        let (kept, stamp) = (self.entries.len(), self.stamp.0);
-        (self.limit, self.built, self.stamp) = (Some(self.work + limits::WORK), 0, self.stamp.clone());
+        let (kept, stamp, work) = (self.entries.len(), self.stamp.0, self.allowance.min(limits::WORK));
+        (self.limit, self.built, self.stamp) = (Some(self.work + work), 0, self.stamp.clone());
         let result = job(self);
         (self.limit, self.stamp) = (None, Stamp(stamp));
         self.entries.drain(kept..).for_each(|entry| _ = self.handles.remove(&entry.node));

@@ -33,6 +33,8 @@ pub mod limits {
     pub const WORK: u64 = 1 << 26;
     /// Different nodes that one certificate builds; also its facts, and the calls that a run leaves waiting.
     pub const NODES: usize = 1 << 22;
+    /// Goals of one proof that are open at once.
+    pub const BRANCHES: usize = 1 << 20;
     /// Variables of one claim.
     pub const VARIABLES: u32 = 1 << 10;
     /// The members of one group of data types, plus the nodes of all their shapes.

@@ -55,7 +55,7 @@ impl State<'_> {
 
     fn fire(&mut self, f: Tree, x: Tree, stack: &mut Vec<Frame>) -> Result<Next, Reject> {
         self.forest.spend(1)?;
-        Reject::TooManyNodes.unless(stack.len() < limits::NODES)?;
+        Reject::TooManyNodes.unless(stack.len() <= limits::NODES)?;
         let (left, right) = match self.forest.node(f) {
             Node::Leaf | Node::Stem(_) => return Ok(Next::Value(self.forest.call(f, x))),
             Node::Fork(left, right) => (left, right),

@@ -112,7 +112,7 @@ impl<'a> Proof<'a> {
     /// Replaces the goal in hand by these, the first of which comes first.
     pub(crate) fn branch(&mut self, branches: Vec<(Entry, Rc<[Atom]>, Guard)>) -> Result<(), Reject> {
         self.state.forest.spend(branches.len())?;
-        Reject::TooManyNodes.unless(self.waiting.len() + branches.len() < limits::NODES / 4)?;
+        Reject::TooManyNodes.unless(self.waiting.len() + branches.len() <= limits::BRANCHES)?;
         let (mark, names, depth) = (self.state.mark(), self.names.len(), self.place.len());
         for (index, (entry, goal, guard)) in branches.into_iter().enumerate().rev() {
             self.waiting.push(Branch { mark, names, depth, index, entry, goal, guard });

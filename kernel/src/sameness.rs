@@ -1,7 +1,7 @@
 //! What an atom means at each type former: when it holds, and what assuming it adds.
 
 use crate::state::{Fact, State};
-use crate::{Atom, Claim, Former, Reject, Set, Tree, Type};
+use crate::{Atom, Claim, Former, Reject, Set, Tree, Type, limits};
 
 impl State<'_> {
     /// The atom with `values[i]` put for each symbol `i`.
@@ -69,7 +69,7 @@ impl State<'_> {
             let atom = self.sides(atom, false)?;
             if !self.knows(Fact::Same(atom.ty, atom.left, atom.right)) && seen.insert(atom) {
                 pending.extend(self.parts(atom)?.ok_or(Reject::NotSame)?);
-                Reject::TooManyNodes.unless(seen.len() + pending.len() < crate::limits::NODES)?;
+                Reject::TooManyNodes.unless(seen.len() + pending.len() <= limits::NODES)?;
             }
             next = pending.pop();
         }

@@ -2,7 +2,7 @@
 //! so that its facts hold.
 
 use crate::forest::{CALLS, Visit, fold};
-use crate::{Forest, Map, Node, Observer, Reject, Set, Tree, Type};
+use crate::{Forest, Map, Node, Observer, Reject, Set, Tree, Type, limits};
 
 /// The subject of a fact. Neither tree holds a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -133,14 +133,14 @@ impl<'a> State<'a> {
 
     /// Adds a fact unless its subject is known, and gives the result that the subject now has.
     fn insert(&mut self, fact: Fact, result: Tree) -> Result<Tree, Reject> {
-        match fact {
-            Fact::Call(f, x) if self.builds(f) => return Ok(self.forest.call(f, x)),
-            _ => Reject::TooManyNodes.unless(self.log.len() < crate::limits::NODES)?,
-        }
-        Ok(*self.facts.entry(fact).or_insert_with(|| {
-            self.log.push(fact);
-            result
-        }))
+        let result = match fact {
+            Fact::Call(f, x) if self.builds(f) => self.forest.call(f, x),
+            _ => *self.facts.entry(fact).or_insert_with(|| {
+                self.log.push(fact);
+                result
+            }),
+        };
+        Reject::TooManyNodes.unless(self.log.len() <= limits::NODES).map(|()| result)
     }
 
     /// Makes two values identical, with all that follows by congruence, or finds the state absurd.

@@ -175,7 +175,9 @@ impl Forest {
 
     fn add_codata(&mut self, step: Tree, layer: Type) -> Result<Type, Reject> {
         self.require_closed(step)?;
-        let Former::Data(group, member) = self.former(layer).clone() else { return Err(Reject::WrongFormer) };
+        let Former::Data(group, member) = self.former(layer).clone() else {
+            return self.require_type(layer).and(Err(Reject::WrongFormer));
+        };
         let ty = self.push_code(Former::Codata(step, layer), false, false, vec![]);
         let mut whole = group.to_vec();
         let fields = whole.iter_mut().flatten().flat_map(|case| &mut case.fields);

@@ -1,8 +1,7 @@
 //! The one encoding of each program, claim and certificate: flat tables of LEB128 numbers.
 
 use crate::{Id, Kind, Object};
-use std::collections::BTreeMap;
-use std::mem::take;
+use std::{collections::BTreeMap, mem::take};
 use treecert_kernel::{Atom, Claim, Evidence, Forest, Former, Map, Member, Move, Node, Refutation, Step, Tree, Type};
 
 /// Whether a claim or a certificate names this tree by id, so that it is stored and read once.

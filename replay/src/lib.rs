@@ -7,15 +7,13 @@
 mod decode;
 mod encode;
 mod fault;
-mod id;
 mod object;
 mod pack;
 mod replayer;
 
 pub use encode::{Encoder, is_program};
 pub use fault::{Cause, Fault};
-pub use id::Id;
-pub use object::{Kind, Object, Objects};
+pub use object::{Id, Kind, Object, Objects};
 pub use pack::Pack;
 pub use replayer::{Replayer, Settled};
 

@@ -3,8 +3,7 @@
 
 use clap::Parser;
 use std::io::{self, ErrorKind::BrokenPipe, Write};
-use std::path::PathBuf;
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 use treecert_kernel::{Set, Verdict};
 use treecert_replay::{Id, Pack};
 

@@ -49,6 +49,13 @@ pub struct Replayer {
 }
 
 impl Replayer {
+    /// A replayer that gives up on a certificate after this much work, if the kernel has not by then.
+    pub fn with_allowance(work: u64) -> Replayer {
+        let mut replayer = Replayer::default();
+        replayer.forest.allowance = work;
+        replayer
+    }
+
     /// Replays a certificate that must settle exactly this claim.
     pub fn replay(&mut self, objects: &dyn Objects, certificate: Id, claim: Id) -> Result<Settled, Fault> {
         let settled = self.settle(objects, certificate)?;

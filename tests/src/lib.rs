@@ -1,3 +1,3 @@
 //! End-to-end tests of treecert.
 
-pub mod reference;
+pub use treecert_testkit::reference;
