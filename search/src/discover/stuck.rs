@@ -1,0 +1,217 @@
+//! Reads guesses off a goal that is stuck: the goal itself, its hypotheses' clash, and any two of
+//! its terms that tests cannot tell apart.
+
+use super::Picture;
+use crate::branch::{Standing, Stuck};
+use crate::expr::{Exprs, equation, sides};
+use crate::graph::{Graph, Op, Term};
+use crate::prover::Prover;
+use crate::testing::Guess;
+use treecert_kernel::{Atom, Map, Tree, Type};
+
+/// The most hypotheses that are considered as premises.
+const MAX_CONDITIONS: usize = 7;
+
+/// The most guesses that are read off one pair of classes, and off the whole graph.
+const MAX_PER_PAIR: usize = 6;
+const MAX_GUESSES: usize = 24;
+
+/// What a branch assumes.
+pub struct Context {
+    /// What tests find true only in some rows.
+    pub conditions: Vec<Atom>,
+    /// What they find true in all, and so may serve as a premise about a term made general.
+    pub laws: Vec<Atom>,
+}
+
+impl Prover {
+    /// Proves a new lemma that bears on a stuck goal, and tells whether it could.
+    pub fn find_lemma(&mut self, g: &mut Graph, standing: &Standing, depth: u8) -> bool {
+        let (Standing::Unequal(_, Stuck::Atom(ty, left, right), _) | Standing::Undefined(Stuck::Atom(ty, left, right))) =
+            *standing
+        else {
+            return self.find_from_terms(g, depth);
+        };
+        let picture = Picture::of(self, g);
+        let context = self.context(g, &picture);
+        trace!(
+            self,
+            "stuck {} if {}",
+            self.show_all(&[left, right].map(|side| picture.expr(g, side))),
+            self.show_atoms(&context.conditions)
+        );
+        let mut guesses = self.clashes(&context);
+        if ty == Type::TREE {
+            for (left, right) in differences(g, left, right) {
+                guesses.extend(self.pair_guesses(g, &picture, &context, (left, right), MAX_PER_PAIR));
+            }
+        }
+        for pair in self.lookalikes(g, &picture) {
+            if guesses.len() < MAX_GUESSES {
+                guesses.extend(self.pair_guesses(g, &picture, &Context { conditions: vec![], laws: vec![] }, pair, 2));
+            }
+        }
+        self.charge(g);
+        self.generalize_and_prove(guesses, &context, depth)
+    }
+
+    /// What the branch assumes, the newest first.
+    pub fn context(&mut self, g: &Graph, picture: &Picture) -> Context {
+        let mut context = Context { conditions: vec![], laws: vec![] };
+        for atom in picture.equations(&mut self.forest, g) {
+            let is_law = (0..2).all(|block| self.tester().truth(atom, block).fails == 0);
+            if is_law { &mut context.laws } else { &mut context.conditions }.push(atom);
+        }
+        context
+            .conditions
+            .sort_by_cached_key(|atom| self.forest.weight(atom.left) + 2 * self.forest.weight(atom.right));
+        context.conditions.truncate(MAX_CONDITIONS);
+        context.laws.retain(|atom| self.forest.is_closed(atom.right));
+        context
+    }
+
+    fn find_from_terms(&mut self, g: &mut Graph, depth: u8) -> bool {
+        let picture = Picture::of(self, g);
+        let context = self.context(g, &picture);
+        let mut guesses = self.clashes(&context);
+        for pair in self.lookalikes(g, &picture).into_iter().take(MAX_GUESSES / 2) {
+            guesses.extend(self.pair_guesses(g, &picture, &context, pair, 2));
+        }
+        self.generalize_and_prove(guesses, &context, depth)
+    }
+
+    fn generalize_and_prove(&mut self, guesses: Vec<Guess>, context: &Context, depth: u8) -> bool {
+        let mut general = Vec::new();
+        for guess in guesses.into_iter().take(MAX_GUESSES) {
+            if !self.must_stop() {
+                general.extend(self.generalize(guess, &context.laws));
+            }
+        }
+        self.prove_any(&general, depth)
+    }
+
+    /// Ways to write that two classes are equal, each under as few conditions as make it true.
+    fn pair_guesses(
+        &mut self,
+        g: &Graph,
+        picture: &Picture,
+        context: &Context,
+        (left, right): (Term, Term),
+        most: usize,
+    ) -> Vec<Guess> {
+        let [lefts, rights] = [left, right].map(|side| picture.variants(&mut self.forest, g, side));
+        let mut pairs: Vec<(usize, usize)> =
+            (0..lefts.len()).flat_map(|l| (0..rights.len()).map(move |r| (l, r))).collect();
+        // The forms that share a call are those that generalize.
+        pairs.sort_by_cached_key(|&(l, r)| {
+            let shared =
+                self.forest.call_subterms(lefts[l]).into_iter().any(|call| self.forest.mentions(rights[r], call));
+            (l + r != 0, !shared, l + r)
+        });
+        let mut found = Vec::new();
+        for (l, r) in pairs.into_iter().take(3 * most) {
+            let (mut one, mut other) = (lefts[l], rights[r]);
+            if self.forest.weight(one) < self.forest.weight(other) {
+                (one, other) = (other, one);
+            }
+            if found.len() < most && !self.forest.is_closed(one) | !self.forest.is_closed(other) {
+                found.extend(self.with_fewest_premises(equation(one, other), &context.conditions, 3));
+            }
+        }
+        found
+    }
+
+    /// The guess that some of these conditions, as few as will do, imply an atom.
+    fn with_fewest_premises(&mut self, conclusion: Atom, conditions: &[Atom], most: u32) -> Option<Guess> {
+        let conditions: Vec<Atom> = conditions.iter().copied().filter(|atom| atom.left != conclusion.left).collect();
+        let all = Guess { premises: conditions.clone(), conclusion };
+        self.tester().support(&all, 2, u32::MAX)?;
+        let mut subsets: Vec<u32> =
+            (0..1 << conditions.len()).filter(|subset: &u32| subset.count_ones() <= most).collect();
+        subsets.sort_by_key(|subset| subset.count_ones());
+        subsets.into_iter().find_map(|subset| {
+            let premises =
+                (0..conditions.len()).filter(|index| subset >> index & 1 == 1).map(|index| conditions[index]).collect();
+            Some(Guess { premises, conclusion })
+                .filter(|guess| self.tester().passes(guess, false) && self.tester().passes(guess, true))
+        })
+    }
+
+    /// Guesses that a condition is ruled out by others, or makes two variables equal.
+    fn clashes(&mut self, context: &Context) -> Vec<Guess> {
+        let (no, mut found) = (self.forest.stem(Tree::LEAF), Vec::<Guess>::new());
+        let is_impossible = !context.conditions.is_empty()
+            && (0..4).all(|block| self.tester().rows_where(&context.conditions, block) == 0);
+        for &condition in context.conditions.iter().rev().filter(|_| is_impossible) {
+            let opposite = match condition.right {
+                Tree::LEAF => no,
+                other if other == no => Tree::LEAF,
+                _ => continue,
+            };
+            if found.len() < 3 {
+                found.extend(self.with_fewest_premises(equation(condition.left, opposite), &context.conditions, 3));
+            }
+        }
+        let variables = self.forest.symbols(sides(&context.conditions));
+        for (index, &first) in variables.iter().enumerate() {
+            for &second in &variables[..index] {
+                let (x, y) = (self.forest.symbol(second), self.forest.symbol(first));
+                let mentions_both =
+                    |atom: &Atom| [x, y].iter().all(|&variable| self.forest.mentions(atom.left, variable));
+                let relevant: Vec<Atom> = context.conditions.iter().copied().filter(mentions_both).collect();
+                if !relevant.is_empty() && self.tester().variable_type(x) == self.tester().variable_type(y) {
+                    found.extend(self.with_fewest_premises(equation(x, y), &relevant, 2));
+                }
+            }
+        }
+        found
+    }
+
+    /// Pairs of classes of the goal's own terms that agree on every test, the smallest first.
+    fn lookalikes(&mut self, g: &Graph, picture: &Picture) -> Vec<(Term, Term)> {
+        let mut classes: Vec<Term> =
+            g.terms().filter(|&term| g[term].generation <= 1).map(|term| g.class(term)).collect();
+        classes.sort_unstable();
+        classes.dedup();
+        classes.retain(|&class| {
+            g.partial_in(class).is_none() && g.value(class).is_none_or(|tree| self.forest.size(tree) < 16)
+        });
+        classes.sort_by_cached_key(|&class| self.forest.weight(picture.expr(g, class)));
+        let (mut firsts, mut pairs) = (Map::default(), Vec::new());
+        for class in classes.into_iter().take(120) {
+            let column = self.tester().column(picture.expr(g, class), 0);
+            if column.iter().flatten().count() >= column.len() / 2 {
+                let first = *firsts.entry(column).or_insert(class);
+                pairs.extend((first != class && !(g.has_shape(first) && g.has_shape(class))).then_some((class, first)));
+            }
+        }
+        pairs
+    }
+}
+
+/// Two nodes, then each pair of their parts that alone keeps them from being equal, the innermost first.
+fn differences(g: &Graph, left: Term, right: Term) -> Vec<(Term, Term)> {
+    let (mut found, mut next) = (vec![(left, right)], 0);
+    while let Some(&(left, right)) = found.get(next).filter(|_| next < 6) {
+        let forms = |term| g.members(term).filter(|&member| g[member].is_stuck() || g[member].op() == Op::Shape);
+        for (one, other) in forms(left).flat_map(|one| forms(right).map(move |other| (one, other))) {
+            let (ours, theirs) = (g[one].parts(), g[other].parts());
+            let apart: Vec<(Term, Term)> =
+                ours.iter().zip(theirs).map(|(&a, &b)| (g.class(a), g.class(b))).filter(|(a, b)| a != b).collect();
+            let is_shape = g[one].op() == Op::Shape;
+            if g[one].op() == g[other].op()
+                && ours.len() == theirs.len()
+                && (is_shape || (apart.len() == 1 && g.equal(ours[0], theirs[0])))
+            {
+                let new: Vec<_> = apart.into_iter().filter(|pair| !found.contains(pair)).collect();
+                found.extend(new);
+            }
+        }
+        next += 1;
+    }
+    let is_plain = |&(left, right): &(Term, Term)| g.open_children(left).is_none() || g.open_children(right).is_none();
+    found.retain(is_plain);
+    found.truncate(4);
+    found.reverse();
+    found
+}

@@ -1,0 +1,215 @@
+//! Proves whole claims. The type of a claim's conclusion decides how.
+
+mod arrows;
+mod bounded;
+mod coinduction;
+mod induction;
+mod lift;
+mod signatures;
+
+use crate::branch::{Rule, Source};
+use crate::expr::Exprs;
+use crate::graph::{End, Line, Script};
+use crate::lemmas::{Draft, LemmaId};
+use crate::prover::Prover;
+use std::rc::Rc;
+use treecert_kernel::{Claim, Forest, Former, Tree};
+
+/// How many claims may wait on each other.
+const MAX_TASKS: usize = 24;
+
+/// The steps that a lemma may take when no further lemma is guessed for it.
+const PLAIN_STEPS: u64 = 150_000;
+
+/// What a claim is proved for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It is the user's claim, or a form of it.
+    Goal,
+    /// It shows that a call finishes.
+    Signature,
+    /// Anything else.
+    Lemma,
+}
+
+/// What came of the attempts on a claim.
+#[derive(Clone, Copy, Debug)]
+pub enum Record {
+    /// It is this lemma.
+    Proved(LemmaId),
+    /// It failed this many times at this depth and level, last when there were this many laws.
+    Failed { effort: (u8, u8), laws: usize, times: u8 },
+}
+
+/// A claim that is being proved, with its partners in a mutual proof.
+pub struct Task {
+    pub role: Role,
+    pub claims: Vec<Claim>,
+    /// A rule for each claim, once the proof is known to be by induction or coinduction.
+    pub rules: Vec<Rc<Rule>>,
+    /// The measure of each claim, while one is being tried.
+    pub measures: Vec<Vec<Tree>>,
+    /// The index of the claim whose proof is under way.
+    pub member: usize,
+    /// The sum of the variables as a measure, and whether it fell where the one being tried did not.
+    pub sum: Option<(Tree, bool)>,
+    /// Whether a recursive call was met that does not descend.
+    pub no_descent: bool,
+    /// Signatures that turned out to need this one, and that it needs.
+    pub joined: Vec<Claim>,
+    pub is_coinductive: bool,
+    /// A goal that came up after a step, and was no instance of the claims.
+    pub missed: Option<Claim>,
+}
+
+impl Task {
+    /// The variable that the measure in hand starts with.
+    pub fn induction_variable(&self, forest: &Forest) -> Option<u32> {
+        forest.number(*self.measures.get(self.member)?.first()?)
+    }
+}
+
+impl Prover {
+    /// Proves a claim, guessing lemmas that nest up to `depth`.
+    pub fn prove(&mut self, claim: &Claim, role: Role, depth: u8) -> Option<LemmaId> {
+        if let Some(&Record::Proved(lemma)) = self.records.get(claim) {
+            return Some(lemma);
+        }
+        if self.is_hopeless(claim, depth) || self.tasks.len() >= MAX_TASKS || self.must_stop() {
+            return None;
+        }
+        let (claims, rules, measures, joined) = (vec![claim.clone()], vec![], vec![], vec![]);
+        let task = Task {
+            role,
+            claims,
+            rules,
+            measures,
+            member: 0,
+            sum: None,
+            no_descent: false,
+            joined,
+            is_coinductive: false,
+            missed: None,
+        };
+        self.tasks.push(task);
+        let (nesting, laws) = (std::mem::take(&mut self.nesting), self.rules.laws);
+        trace!(self, "prove {role:?} depth {depth}: {}", self.show_claim(claim));
+        let found = match claim.conclusions[..] {
+            [atom] if matches!(self.forest.former(atom.ty), Former::Arrow(..)) => {
+                self.prove_pointwise(claim, role, depth)
+            }
+            [atom] if self.forest.layer(atom.ty).is_some() => self.coinduct(claim, depth),
+            [_] => self.induct(claim, depth),
+            _ => self.prove_each(claim, role, depth).or_else(|| self.induct(claim, depth)),
+        };
+        trace!(
+            self,
+            "{}",
+            if found.is_some() {
+                "PROVED"
+            } else if self.must_stop() {
+                "stopped"
+            } else {
+                "failed"
+            }
+        );
+        self.tasks.pop();
+        self.nesting = nesting;
+        match found {
+            Some(lemma) => self.learn(lemma),
+            None if !self.must_stop() => self.record_failure(claim, depth, laws),
+            None => {}
+        }
+        found
+    }
+
+    /// As [`Prover::prove`], within the steps that a lemma of this depth is worth.
+    pub fn attempt(&mut self, claim: &Claim, role: Role, depth: u8) -> Option<LemmaId> {
+        if role == Role::Signature && depth == 0 {
+            return self.prove(claim, role, depth);
+        }
+        let (steps, laws) = ((PLAIN_STEPS * 8_u64.pow(depth.into())) << self.level.saturating_sub(1), self.rules.laws);
+        let (found, ran_out) = self.capped(steps, |prover| (prover.prove(claim, role, depth), prover.remaining() == 0));
+        if found.is_none() && ran_out && !self.must_stop() {
+            self.record_failure(claim, depth, laws);
+        }
+        found
+    }
+
+    /// Whether a claim is being proved already, or has failed with as much to draw on as there is now.
+    pub fn is_hopeless(&self, claim: &Claim, depth: u8) -> bool {
+        let failed = |record: &Record| match *record {
+            Record::Failed { effort, laws, times } => {
+                depth <= effort.0 && self.level <= effort.1 && (laws == self.rules.laws || times > 1)
+            }
+            Record::Proved(_) => false,
+        };
+        self.records.get(claim).is_some_and(failed) || self.tasks.iter().any(|task| task.claims.contains(claim))
+    }
+
+    /// Lets every claim that has failed be tried again.
+    pub fn forget_failures(&mut self) {
+        self.records.retain(|_, record| matches!(record, Record::Proved(_)));
+    }
+
+    /// Makes a lemma available to every later proof, one at an arrow in its pointwise form too.
+    pub fn learn(&mut self, lemma: LemmaId) {
+        let claim = self.lemmas.claim(lemma).clone();
+        if claim.conclusions.is_empty() || matches!(self.records.get(&claim), Some(Record::Proved(_))) {
+            return;
+        }
+        let rule = self.rules.prepare(&mut self.forest, &mut self.programs, Source::Lemma(lemma), &claim);
+        self.rules.add(&self.forest, lemma, rule);
+        self.records.insert(claim, Record::Proved(lemma));
+        self.learn_pointwise(lemma);
+    }
+
+    /// Has the kernel check claims that are proved together, and gives the lemma of the first.
+    fn conclude(&mut self, drafts: &[Draft]) -> Option<LemmaId> {
+        let before = self.forest.work();
+        let lemmas = self.lemmas.add(&mut self.forest, &self.programs, drafts);
+        self.steps += 2 * (self.forest.work() - before);
+        trace!(self, "kernel: {:?}", lemmas.as_ref().err());
+        let lemmas = lemmas.ok()?;
+        lemmas[1..].iter().for_each(|&partner| self.learn(partner));
+        lemmas.first().copied()
+    }
+
+    /// The lemma for a claim that these lines prove, with no case and no recursion.
+    fn conclude_by(&mut self, claim: &Claim, lines: Vec<Line>) -> Option<LemmaId> {
+        self.conclude(&[Draft { claim: claim.clone(), measure: vec![], script: Script { lines, end: End::Close } }])
+    }
+
+    /// Proves each conclusion as a claim of its own.
+    fn prove_each(&mut self, claim: &Claim, role: Role, depth: u8) -> Option<LemmaId> {
+        let (variables, mut lines) = (self.forest.variables(claim.variables), Vec::new());
+        for &atom in &claim.conclusions {
+            let lemma = self.prove(&Claim { conclusions: vec![atom], ..claim.clone() }, role, depth)?;
+            lines.push(Line::Use(lemma, variables.clone()));
+        }
+        self.conclude_by(claim, lines)
+    }
+
+    fn record_failure(&mut self, claim: &Claim, depth: u8, laws: usize) {
+        let effort = (depth, self.level);
+        let times = match self.records.get(claim) {
+            Some(&Record::Failed { effort: earlier, .. }) if earlier.0 > depth && earlier.1 == self.level => return,
+            Some(&Record::Failed { effort: earlier, times, .. }) if earlier == effort => times + 1,
+            _ => 1,
+        };
+        self.records.insert(claim.clone(), Record::Failed { effort, laws: laws.max(self.rules.laws), times });
+    }
+
+    /// The task in hand.
+    fn task(&mut self) -> &mut Task {
+        self.tasks.last_mut().expect("a claim is being proved")
+    }
+
+    /// Makes these the members of the task in hand.
+    fn set_members(&mut self, claims: &[Claim]) {
+        let prepare =
+            |(claim, index)| self.rules.prepare(&mut self.forest, &mut self.programs, Source::Member(index), claim);
+        let rules = claims.iter().zip(0..).map(prepare).collect();
+        (self.task().claims, self.task().rules) = (claims.to_vec(), rules);
+    }
+}

@@ -1,0 +1,172 @@
+//! The state of one claim's proof search, and the meter that bounds it.
+
+use crate::branch::Rules;
+use crate::discover::Sort;
+use crate::expr::variable_types;
+use crate::graph::Graph;
+use crate::lemmas::Lemmas;
+use crate::program::{Decision, Programs};
+use crate::prove::{Record, Task};
+use crate::report::Notes;
+use crate::testing::{Guess, Tester, Tests};
+use crate::types::Types;
+use treecert_eval::Evaluator;
+use treecert_kernel::{Claim, Forest, Former, Map, Set, Tree, Type};
+use treecert_problem::{Budget, Problem};
+
+/// Testing stops the prover once the forest has this many nodes, which is about 300 MiB.
+const MAX_FOREST: usize = 5_000_000;
+
+/// All that the prover knows. It borrows the problem's forest for the length of a turn.
+pub struct Prover {
+    pub forest: Forest,
+    pub programs: Programs,
+    pub lemmas: Lemmas,
+    pub tests: Tests,
+    pub rules: Rules,
+    /// The types that the source gives each function.
+    pub declared: Map<Tree, Vec<Type>>,
+    /// The functions whose signatures some proof has used, to build guesses from.
+    pub sorts: Vec<Sort>,
+    /// The rules that have been noted among the sorts.
+    pub sorted: Set<u32>,
+    /// The general form of each guess that has been looked at.
+    pub generalized: Map<Guess, Option<Guess>>,
+    /// The claims being proved, each for the sake of the one before.
+    pub tasks: Vec<Task>,
+    pub records: Map<Claim, Record>,
+    /// The task that must start again, because those above it turned out to be its partners.
+    pub unwinding: Option<usize>,
+    /// The variable and the measure that the user named.
+    pub hints: (Option<u32>, Vec<Tree>),
+    /// How hard the present stage tries: the depth to which it guesses lemmas.
+    pub level: u8,
+    pub notes: Notes,
+    /// Each closed call that was evaluated, or else the steps in which it did not finish.
+    pub computed: Map<Tree, Result<Decision, u64>>,
+    pub evaluator: Option<Box<Evaluator>>,
+    /// How many rule instances are waiting for their premises.
+    pub nesting: u8,
+    /// Steps that no other counter holds.
+    pub steps: u64,
+    #[cfg(feature = "trace")]
+    pub names: Map<Tree, String>,
+    limit: u64,
+    turn: Budget,
+}
+
+impl Prover {
+    /// A prover for the claim of a problem.
+    pub fn new(problem: &mut Problem) -> Prover {
+        let types = types_in(problem);
+        let programs = Programs::new(problem, &types);
+        let mut tests = Tests::default();
+        tests.candidates = candidates(&mut problem.forest, &types);
+        let mut declared: Map<Tree, Vec<Type>> = Map::default();
+        for definition in &problem.definitions {
+            declared.entry(definition.tree).or_default().extend(&definition.signatures);
+        }
+        Prover {
+            forest: Forest::default(),
+            programs,
+            lemmas: Lemmas::default(),
+            tests,
+            rules: Rules::default(),
+            declared,
+            sorts: Vec::new(),
+            sorted: Set::default(),
+            generalized: Map::default(),
+            tasks: Vec::new(),
+            records: Map::default(),
+            unwinding: None,
+            hints: (problem.induction, problem.measure.clone()),
+            level: 0,
+            notes: Notes::default(),
+            computed: Map::default(),
+            evaluator: None,
+            nesting: 0,
+            steps: 0,
+            #[cfg(feature = "trace")]
+            names: problem.definitions.iter().map(|known| (known.tree, known.name.clone())).collect(),
+            limit: 0,
+            turn: Budget::of(0),
+        }
+    }
+
+    /// Does a job in the problem's forest, within a turn's budget.
+    pub fn take_turn<T>(&mut self, problem: &mut Problem, turn: &Budget, job: impl FnOnce(&mut Prover) -> T) -> T {
+        std::mem::swap(&mut self.forest, &mut problem.forest);
+        (self.limit, self.turn) = (self.spent().saturating_add(turn.steps), turn.clone());
+        let result = job(self);
+        std::mem::swap(&mut self.forest, &mut problem.forest);
+        result
+    }
+
+    /// Does a job in at most this many steps.
+    pub fn capped<T>(&mut self, steps: u64, job: impl FnOnce(&mut Prover) -> T) -> T {
+        let outer = self.limit;
+        self.limit = outer.min(self.spent().saturating_add(steps));
+        let result = job(self);
+        self.limit = outer;
+        result
+    }
+
+    /// The steps taken so far.
+    pub fn spent(&self) -> u64 {
+        self.steps + self.tests.work + self.programs.firings * 3
+    }
+
+    /// The steps that the job in hand has left.
+    pub fn remaining(&self) -> u64 {
+        self.limit.saturating_sub(self.spent())
+    }
+
+    /// Whether testing has filled the memory that it may use.
+    pub fn is_full(&self) -> bool {
+        self.tests.newest.is_some_and(|newest| newest.index() > MAX_FOREST)
+    }
+
+    /// Whether the job in hand must stop.
+    pub fn must_stop(&self) -> bool {
+        self.remaining() == 0 || self.unwinding.is_some() || self.is_full() || self.turn.interrupted()
+    }
+
+    /// Pays for the work done in a graph, and tells whether the job in hand must stop.
+    pub fn charge(&mut self, graph: &mut Graph) -> bool {
+        self.steps += std::mem::take(&mut graph.work);
+        self.must_stop()
+    }
+
+    /// The tests, ready to run.
+    pub fn tester(&mut self) -> Tester<'_> {
+        Tester { forest: &mut self.forest, programs: &mut self.programs, tests: &mut self.tests }
+    }
+}
+
+/// Every type that a problem mentions, those of its variables first.
+fn types_in(problem: &Problem) -> Vec<Type> {
+    let (forest, claim) = (&problem.forest, &problem.claim);
+    let stated = claim.premises.iter().chain(&claim.conclusions).map(|atom| atom.ty);
+    let signatures = problem.definitions.iter().flat_map(|definition| definition.signatures.iter().copied());
+    let mut types = Vec::new();
+    for ty in variable_types(forest, claim).into_iter().chain(stated).chain(problem.types.clone()).chain(signatures) {
+        if !types.contains(&ty) {
+            let new: Vec<Type> = forest.components(ty).into_iter().filter(|part| !types.contains(part)).collect();
+            types.extend(new);
+        }
+    }
+    types
+}
+
+/// The types that inference may choose. One with a single member fits too many values by chance.
+fn candidates(forest: &mut Forest, types: &[Type]) -> Vec<Type> {
+    let common = [forest.natural(), forest.boolean()];
+    let is_useful = |ty: &Type| match forest.former(*ty) {
+        Former::Data(..) => forest.cases(*ty).len() > 1 || forest.cases(*ty).iter().any(|case| !case.fields.is_empty()),
+        former => matches!(former, Former::Codata(..)),
+    };
+    let mut found: Vec<Type> = types.iter().copied().filter(is_useful).collect();
+    found.extend(common.iter().filter(|ty| !types.contains(ty)));
+    found.sort_by_key(|&ty| !forest.is_discrete(ty));
+    found
+}
