@@ -1,6 +1,7 @@
 //! Carries trees between a forest and the heap, each shared part once.
 
 use crate::heap::{FORK, Heap, LEAF, STEM, Value};
+use crate::machine::Machine;
 use treecert_kernel::{Forest, Map, Node, Tree};
 
 const ABSENT: Value = Value::marker(0);
@@ -47,14 +48,14 @@ impl Bridge {
     }
 
     /// The same tree in the forest.
-    pub(crate) fn export(&mut self, forest: &mut Forest, heap: &Heap, root: Value) -> Tree {
+    pub(crate) fn export(&mut self, forest: &mut Forest, machine: &mut Machine, root: Value) -> Tree {
         if let Some(tree) = self.known(root) {
             return tree;
         }
         let mut tree = Tree::LEAF;
         self.exporting.push(root);
         while let Some(&value) = self.exporting.last() {
-            let cell = heap.cell(value);
+            let cell = machine.settle(value);
             match (self.known(cell.left), self.known(cell.right)) {
                 (None, _) => self.exporting.push(cell.left),
                 (_, None) => self.exporting.push(cell.right),

@@ -46,11 +46,20 @@ impl Value {
     }
 }
 
-/// A stem, whose child is `left`, or a fork.
+/// A stem, whose child is `left`, or a fork. A fork may be a closure: then `left` is a marker with
+/// the number of a template, and `right` is a list of the values for its holes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cell {
     pub(crate) left: Value,
     pub(crate) right: Value,
+}
+
+impl Cell {
+    /// The template of a closure.
+    #[inline]
+    pub(crate) fn template(self) -> Option<usize> {
+        (self.left.kind() == MARKER).then_some(self.left.number() as usize)
+    }
 }
 
 const BLANK: Cell = Cell { left: Value::LEAF, right: Value::LEAF };
@@ -64,12 +73,15 @@ const NURSERY: usize = 1 << 15;
 pub(crate) struct Heap {
     cells: Vec<Cell>,
     origin: usize,
-    fixed: usize,
+    /// The count of nodes in each fixed tree, up to 255.
+    sizes: Vec<u8>,
     /// How many of the run's cells have outlived a collection. No cell points to a younger one.
     old: usize,
     /// How many were live at the last full collection.
     live: usize,
     survivors: Vec<Cell>,
+    /// Room for the parts of a template that is being built.
+    pub(crate) scratch: Vec<Value>,
 }
 
 impl Heap {
@@ -87,15 +99,33 @@ impl Heap {
 
     /// A stem or fork of fixed children that lasts as long as the heap.
     pub(crate) fn fix(&mut self, kind: u32, left: Value, right: Value) -> Value {
-        if self.fixed == self.origin {
+        if self.fixed() == self.origin {
             let room = self.origin.max(256);
             assert!(self.origin + room <= 1 << 29, "fewer than 2^29 nodes in the inputs");
             self.cells.splice(0..0, std::iter::repeat_n(BLANK, room));
             self.origin += room;
         }
-        self.fixed += 1;
-        self.cells[self.origin - self.fixed] = Cell { left, right };
-        Value::at(-(self.fixed as isize), kind)
+        let below = self.size(left).saturating_add(if kind == FORK { self.size(right) } else { 0 });
+        self.sizes.push(below.saturating_add(1));
+        let value = Value::at(-(self.fixed() as isize), kind);
+        self.replace(value, Cell { left, right });
+        value
+    }
+
+    /// How many cells are fixed.
+    pub(crate) fn fixed(&self) -> usize {
+        self.sizes.len()
+    }
+
+    /// The count of nodes in a fixed tree, up to 255.
+    #[inline]
+    pub(crate) fn size(&self, value: Value) -> u8 {
+        value.fixed_index().map_or(1, |index| self.sizes[index])
+    }
+
+    /// Overwrites a cell. If it now points to a younger one, no collection may follow.
+    pub(crate) fn replace(&mut self, value: Value, cell: Cell) {
+        self.cells[self.origin.wrapping_add_signed(value.place())] = cell;
     }
 
     /// Forgets every cell that is not fixed.

@@ -5,15 +5,17 @@
 #![forbid(unsafe_code)]
 
 mod bridge;
+mod code;
 mod heap;
 mod machine;
 mod plan;
+mod specialize;
 mod ternary;
 
 pub use ternary::TernaryError;
 
 use bridge::Bridge;
-use machine::Machine;
+use machine::{Machine, Thresholds};
 use plan::{Operation, Plan};
 use std::io::Write;
 use thiserror::Error;
@@ -56,6 +58,12 @@ impl Evaluator {
         Evaluator { machine, bridge: Bridge::default(), plan: Plan::default() }
     }
 
+    /// Makes it write code for each function at the first call. That is slower, and is meant for tests.
+    pub fn eager(mut self) -> Evaluator {
+        self.machine.thresholds = Thresholds::EAGER;
+        self
+    }
+
     /// The value of an expression with no symbols. The steps used are taken from `steps`.
     /// A part that occurs twice in the expression is evaluated, and charged, once.
     pub fn evaluate(&mut self, forest: &mut Forest, expression: Tree, steps: &mut u64) -> Result<Tree, Stop> {
@@ -64,7 +72,7 @@ impl Evaluator {
         }
         self.plan.lay_out(forest, expression, &mut self.bridge, &mut self.machine.heap);
         let value = self.plan.carry_out(&mut self.machine, steps)?;
-        Ok(self.bridge.export(forest, &self.machine.heap, value))
+        Ok(self.bridge.export(forest, &mut self.machine, value))
     }
 
     /// The exact number of steps that an expression takes, if that is at most `limit`.
@@ -84,6 +92,6 @@ impl Evaluator {
             operations.extend([Operation::Fixed(argument), Operation::Call(operations.len() - 1, operations.len())]);
         }
         let value = self.plan.carry_out(&mut self.machine, steps)?;
-        Ok(ternary::write(&self.machine.heap, value, output)?)
+        Ok(ternary::write(&mut self.machine, value, output)?)
     }
 }

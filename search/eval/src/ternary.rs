@@ -2,6 +2,7 @@
 
 use crate::Stop;
 use crate::heap::{FORK, Heap, STEM, Value};
+use crate::machine::Machine;
 use std::io::{self, Write};
 use thiserror::Error;
 
@@ -64,14 +65,14 @@ fn fault(digits: &[u8]) -> Option<(usize, &'static str)> {
 }
 
 /// Writes one line. The text of a tree with shared parts may not fit in memory, so none is kept.
-pub(crate) fn write(heap: &Heap, root: Value, output: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(machine: &mut Machine, root: Value, output: &mut dyn Write) -> io::Result<()> {
     let mut output = io::BufWriter::with_capacity(1 << 16, output);
     let mut pending = vec![root];
     while let Some(value) = pending.pop() {
         output.write_all(&[b'0' + value.kind() as u8])?;
         match value.kind() {
-            STEM => pending.push(heap.cell(value).left),
-            FORK => pending.extend([heap.cell(value).right, heap.cell(value).left]),
+            STEM => pending.push(machine.settle(value).left),
+            FORK => pending.extend([machine.settle(value).right, machine.settle(value).left]),
             _ => {}
         }
     }
