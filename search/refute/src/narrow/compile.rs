@@ -47,8 +47,9 @@ pub(super) struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(problem: &'a Problem, extra: &'a [Source]) -> Self {
-        let mut named = Map::default();
+    /// `models` gives extra sources for some trees that have none.
+    pub fn new(problem: &'a Problem, extra: &'a [Source], models: &[(Tree, u32)]) -> Self {
+        let mut named: Map<Tree, Term> = models.iter().map(|&(tree, global)| (tree, Term::Global(global))).collect();
         for (index, definition) in (0..).zip(&problem.definitions) {
             if matches!(definition.source, Some(Source::Lambda(..))) && problem.forest.size(definition.tree) > 24 {
                 named.insert(definition.tree, Term::Global(index));
@@ -236,9 +237,6 @@ impl<'a> Compiler<'a> {
                         }
                         Some(source) if plain && self.unfold() => Term::Source(source, Scope::default()),
                         Some(Source::Lambda(..)) => break,
-                        _ if self.named.contains_key(&definition.tree) => {
-                            Term::Code(Code::Constant(self.constant(definition.tree)))
-                        }
                         _ => Term::Tree(definition.tree),
                     }
                 }

@@ -84,8 +84,9 @@ impl Goal {
         let mut goal = Goal::default();
         let tests = writer.tests(&mut goal);
         let tests: Vec<u32> = tests.into_iter().map(|test| writer.define(goal.unknowns.len(), test)).collect();
+        let models = writer.models();
         let Writer { lab, sources, mut kinds, families, .. } = writer;
-        let mut compiler = Compiler::new(lab.problem, &sources);
+        let mut compiler = Compiler::new(lab.problem, &sources, &models);
         goal.tests = tests.into_iter().map(|test| compiler.function(test)).collect();
         for kind in &mut kinds {
             kind.predicates.iter_mut().for_each(|predicate| *predicate = compiler.function(*predicate));
@@ -130,6 +131,23 @@ impl Writer<'_, '_> {
         }
         tests.push(Source::If(Box::new(all(conclusions)), Box::new(falsity()), Box::new(TRUE)));
         tests
+    }
+
+    /// The recursive primitives that behave as equality does, each with the source that stands for it.
+    fn models(&mut self) -> Vec<(Tree, u32)> {
+        let definitions = self.lab.problem.definitions.iter();
+        let primitives = definitions.filter(|definition| definition.recursive && definition.source.is_none());
+        let mut primitives: Vec<Tree> = primitives.map(|definition| definition.tree).collect();
+        let samples = self.lab.smallest(Slot { ty: Type::TREE, paired: false }, 4);
+        let no = self.lab.forest().stem(Tree::LEAF);
+        for (&[x, _], &[y, _]) in samples.iter().flat_map(|x| samples.iter().map(move |y| (x, y))) {
+            primitives.retain(|&primitive| {
+                let comparison = [x, y].into_iter().fold(primitive, |f, x| self.lab.forest().call(f, x));
+                self.lab.run(comparison, Effort(0).firings()) == Some(if x == y { Tree::LEAF } else { no })
+            });
+        }
+        let Source::Global(equality) = self.comparer(Type::TREE, true) else { unreachable!("a comparer is a global") };
+        primitives.into_iter().map(|primitive| (primitive, equality)).collect()
     }
 
     fn is_first_order(&mut self, ty: Type, seen: &mut Vec<Type>) -> bool {
