@@ -21,25 +21,70 @@ const INSPECTIONS: u32 = 64;
 /// taken since the last such one.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Op {
-    Load { to: Register, value: Value },
-    Move { to: Register, from: Register },
-    Stem { to: Register, child: Register },
-    Fork { to: Register, left: Register, right: Register },
+    Load {
+        to: Register,
+        value: Value,
+    },
+    Move {
+        to: Register,
+        from: Register,
+    },
+    Stem {
+        to: Register,
+        child: Register,
+    },
+    Fork {
+        to: Register,
+        left: Register,
+        right: Register,
+    },
     /// A template, and a list of the values for its holes.
-    Closure { to: Register, holes: Register, template: u32 },
+    Closure {
+        to: Register,
+        holes: Register,
+        template: u32,
+    },
     /// Jumps by the kind of a tree, and puts its children in `to` and the register after it.
-    Branch { on: Register, to: Register, arms: [u32; 3] },
+    Branch {
+        on: Register,
+        to: Register,
+        arms: [u32; 3],
+    },
     /// Goes on, unless the tree is `t t k`: then puts `k` in `to` and jumps.
-    IfConstant { on: Register, to: Register, arm: u32 },
+    IfConstant {
+        on: Register,
+        to: Register,
+        arm: u32,
+    },
     /// Pushes the first `count` of these.
-    Save { count: u8, registers: [Register; 4] },
+    Save {
+        count: u8,
+        registers: [Register; 4],
+    },
     /// The same, and then the address to return to.
-    Frame { count: u8, registers: [Register; 3], resume: u32 },
+    Frame {
+        count: u8,
+        registers: [Register; 3],
+        resume: u32,
+    },
     /// Pops the registers from 1 to `count`. The result of the call is in register 0.
-    Resume { count: u16 },
-    Call { steps: u16, template: u32, arguments: [Register; CARRIED] },
-    Apply { steps: u16, function: Register, argument: Register },
-    Return { steps: u16, value: Register },
+    Resume {
+        count: u16,
+    },
+    Call {
+        steps: u16,
+        template: u32,
+        arguments: [Register; CARRIED],
+    },
+    Apply {
+        steps: u16,
+        function: Register,
+        argument: Register,
+    },
+    Return {
+        steps: u16,
+        value: Register,
+    },
     /// An arm that was not taken so far, with the number of its trace.
     Stub(u32),
 }

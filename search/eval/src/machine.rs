@@ -180,7 +180,12 @@ fn pop(stack: &mut Vec<Value>) -> Value {
 
 impl Engine<'_> {
     /// Runs until the call is done, the steps are, or some code may be worth writing.
-    fn run<const HOT: bool>(mut self, mut registers: Option<&mut Registers>, mut place: Place, mut steps: i64) -> (Place, i64) {
+    fn run<const HOT: bool>(
+        mut self,
+        mut registers: Option<&mut Registers>,
+        mut place: Place,
+        mut steps: i64,
+    ) -> (Place, i64) {
         if let Place::Template(template) = place {
             match self.templates[template].entry {
                 UNWRITTEN => return (place, steps),
@@ -201,7 +206,12 @@ impl Engine<'_> {
 
     /// Fires rules one at a time, from a call or a value, until there is code to go on with.
     #[inline(always)]
-    fn fire<const HOT: bool>(&mut self, mut registers: Option<&mut Registers>, place: Place, steps: &mut i64) -> Result<Place, Place> {
+    fn fire<const HOT: bool>(
+        &mut self,
+        mut registers: Option<&mut Registers>,
+        place: Place,
+        steps: &mut i64,
+    ) -> Result<Place, Place> {
         let Engine { heap, stack, templates, entries, .. } = self;
         let (mut f, mut x) = match place {
             Place::Call(f, x) => (f, x),
@@ -222,7 +232,11 @@ impl Engine<'_> {
                         if let Some(template) = head.template() {
                             registers[templates[template].unpack(heap, head.right, &mut registers[..])] = x;
                             let entry = templates[template].entry;
-                            return if entry == UNWRITTEN { Err(Place::Template(template)) } else { Ok(Place::Code(entry)) };
+                            return if entry == UNWRITTEN {
+                                Err(Place::Template(template))
+                            } else {
+                                Ok(Place::Code(entry))
+                            };
                         }
                         if let Some(entry) = f.fixed_index().map(|index| &mut entries[index]) {
                             if *entry > 0 {
@@ -236,7 +250,8 @@ impl Engine<'_> {
                         }
                     }
                     *steps -= 1;
-                    let mut open = |heap: &mut Heap, tree| if HOT { children(heap, templates, tree) } else { heap.cell(tree) };
+                    let mut open =
+                        |heap: &mut Heap, tree| if HOT { children(heap, templates, tree) } else { heap.cell(tree) };
                     match (head.left.kind(), x.kind()) {
                         (LEAF, _) => head.right,
                         (STEM, _) => {
@@ -291,7 +306,9 @@ impl Engine<'_> {
             match ops[address - 1] {
                 Op::Load { to, value } => registers[to as usize] = value,
                 Op::Move { to, from } => registers[to as usize] = registers[from as usize],
-                Op::Stem { to, child } => registers[to as usize] = heap.build(STEM, registers[child as usize], Value::LEAF),
+                Op::Stem { to, child } => {
+                    registers[to as usize] = heap.build(STEM, registers[child as usize], Value::LEAF)
+                }
                 Op::Fork { to, left, right } => {
                     registers[to as usize] = heap.build(FORK, registers[left as usize], registers[right as usize]);
                 }

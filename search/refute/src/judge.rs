@@ -153,7 +153,7 @@ impl Lab<'_> {
     fn walk(&mut self, root: Atom, effort: Effort) -> Walk {
         let mut visits = vec![Visit { atom: root, from: None, depth: 0, outermost: None }];
         let (mut seen, mut owed, mut unsure) = (Set::default(), Vec::new(), None);
-        let (end, mut next) = (self.notes.spent + effort.firings(), 0);
+        let (mut end, mut next) = (self.notes.spent + effort.firings(), 0);
         while let Some(&Visit { atom, depth, outermost, .. }) = visits.get(next) {
             let here = next;
             next += 1;
@@ -182,7 +182,10 @@ impl Lab<'_> {
             match *self.problem.forest.former(atom.ty) {
                 Former::Arrow(domain, codomain) => {
                     owe(&mut owed, coarse);
-                    for [x, y] in self.probes(domain, effort) {
+                    let before = self.notes.spent;
+                    let probes = self.probes(domain, effort);
+                    end += if here == 0 { self.notes.spent - before } else { 0 };
+                    for [x, y] in probes {
                         let forest = self.forest();
                         let results = Atom::new(codomain, forest.call(atom.left, x), forest.call(atom.right, y));
                         descend(Move::Apply(x, y), results, depth, Some(coarse));
@@ -227,8 +230,17 @@ impl Lab<'_> {
         let slot = Slot::new(self.forest(), domain, true);
         let mut candidates = self.notes.catalog.remembered(domain);
         let wanted = candidates.len() + effort.probes();
-        candidates.extend(self.smallest(slot, 8 * effort.probes()));
-        candidates.into_iter().filter(|&pair| self.is_plausible(domain, pair, effort)).take(wanted).collect()
+        let (mut probes, mut listed) = (Vec::new(), 0);
+        for count in [1, 4, 16].map(|times| times * effort.probes()) {
+            let smallest = self.smallest(slot, count);
+            candidates.extend(&smallest[std::mem::replace(&mut listed, smallest.len())..]);
+            let passing = candidates.drain(..).filter(|&pair| self.is_plausible(domain, pair, effort));
+            probes.extend(passing.take(wanted - probes.len()));
+            if probes.len() == wanted || listed < count {
+                break;
+            }
+        }
+        probes
     }
 
     fn clash(&mut self, visits: &[Visit], mut here: usize, effort: Effort) -> Walk {

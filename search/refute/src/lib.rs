@@ -193,7 +193,7 @@ impl Refuter {
             self.notes.admitted.remove(&atom);
             let mut lab = Lab { problem, notes: &mut self.notes };
             let claim = Claim { variables: 0, premises: Vec::new(), conclusions: vec![atom] };
-            let lemma = if lab.is_plausible(atom.ty, [atom.left, atom.right], judge::Effort(1)) {
+            let lemma = if lab.is_plausible(atom.ty, [atom.left, atom.right], judge::Effort(2)) {
                 let lemma = certifier.certify(problem, &claim, self.lemma_steps);
                 self.notes.spent += if lemma.is_some() { LEMMA_STEPS / 16 } else { self.lemma_steps };
                 lemma

@@ -168,13 +168,15 @@ impl Emitter<'_> {
                 Piece::Fixed(a) => Piece::Fixed(self.code.fix(self.heap, STEM, a, Value::LEAF)),
                 Piece::Part(a) => Piece::Part(draft.add(Part::Stem(a))),
             },
-            Form::Fork(a, b) if !is_data => match (self.piece(draft, a, kept.saturating_sub(1))?, self.piece(draft, b, 0)?) {
-                (Piece::Fixed(a), Piece::Fixed(b)) => Piece::Fixed(self.code.fix(self.heap, FORK, a, b)),
-                (a, b) => {
-                    let part = Part::Fork(draft.place(a), draft.place(b));
-                    Piece::Part(draft.add(part))
+            Form::Fork(a, b) if !is_data => {
+                match (self.piece(draft, a, kept.saturating_sub(1))?, self.piece(draft, b, 0)?) {
+                    (Piece::Fixed(a), Piece::Fixed(b)) => Piece::Fixed(self.code.fix(self.heap, FORK, a, b)),
+                    (a, b) => {
+                        let part = Part::Fork(draft.place(a), draft.place(b));
+                        Piece::Part(draft.add(part))
+                    }
                 }
-            },
+            }
             _ => {
                 draft.holes.push(term);
                 Piece::Part(draft.add(Part::Hole(draft.holes.len() as u8 - 1)))

@@ -65,7 +65,14 @@ impl Term {
     }
 
     pub fn fixed(heap: &Heap, value: Value) -> Term {
-        Term { form: Form::Fixed(value), register: None, size: heap.size(value), closed: true, given: false, passed: false }
+        Term {
+            form: Form::Fixed(value),
+            register: None,
+            size: heap.size(value),
+            closed: true,
+            given: false,
+            passed: false,
+        }
     }
 }
 
@@ -105,7 +112,11 @@ impl Terms {
             Form::Fixed(value) => {
                 let (cell, passed) = (heap.cell(value), self[term].passed);
                 let mut child = |value| self.add(Term { passed, ..Term::fixed(heap, value) });
-                if value.kind() == STEM { Shape::Stem(child(cell.left)) } else { Shape::Fork(child(cell.left), child(cell.right)) }
+                if value.kind() == STEM {
+                    Shape::Stem(child(cell.left))
+                } else {
+                    Shape::Fork(child(cell.left), child(cell.right))
+                }
             }
         }
     }

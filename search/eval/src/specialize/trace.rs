@@ -183,7 +183,9 @@ impl Trace {
             Frame::Share(..) => match self.terms.shape(heap, value) {
                 Shape::Unknown => return Err(Obstacle::Constant(value)),
                 Shape::Fork(left, _) if self.terms[left].form == Form::Unknown => return Err(Obstacle::Shape(left)),
-                Shape::Fork(left, constant) if self.terms[left].form == Form::Fixed(Value::LEAF) => Next::Value(constant),
+                Shape::Fork(left, constant) if self.terms[left].form == Form::Fixed(Value::LEAF) => {
+                    Next::Value(constant)
+                }
                 _ => return Ok(self.feed(value)),
             },
         };
@@ -285,7 +287,9 @@ impl Trace {
     /// Pushes the registers that the rest of the path needs, for a call that ends so many instructions on.
     fn save(&mut self, code: &mut Specializer, heap: &Heap, distance: usize) -> Register {
         self.next = Next::Value(self.terms.add(Term::given(0)));
-        self.compact(code, None, |terms, term| !terms[term].closed && (terms[term].given || !terms.is_code(heap, term)));
+        self.compact(code, None, |terms, term| {
+            !terms[term].closed && (terms[term].given || !terms.is_code(heap, term))
+        });
         let mut saved = Vec::new();
         // The result was the first root, so it is the first term.
         for term in self.terms.iter_mut().skip(1) {

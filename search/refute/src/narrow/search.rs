@@ -209,7 +209,7 @@ impl Search {
                 self.conflict.bounds = 0;
                 self.graph.explain(value.reason, |level| self.conflict.insert(level as usize));
                 // The test of a predicate is there only because its hole is.
-                if let Some(level) = self.levels.iter().rposition(|level| level.tests <= index) {
+                if let Some(level) = self.levels.partition_point(|level| level.tests <= index).checked_sub(1) {
                     self.conflict.insert(level);
                 }
                 return State::Failed;
