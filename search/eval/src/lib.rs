@@ -11,11 +11,13 @@ mod machine;
 mod plan;
 mod specialize;
 mod ternary;
+#[cfg(test)]
+mod tests;
 
 pub use ternary::TernaryError;
 
 use bridge::Bridge;
-use machine::{Machine, Thresholds};
+use machine::Machine;
 use plan::{Operation, Plan};
 use std::io::Write;
 use thiserror::Error;
@@ -56,12 +58,6 @@ impl Evaluator {
     pub fn with_memory_limit(bytes: usize) -> Evaluator {
         let machine = Machine::new(bytes.min(Evaluator::LARGEST_MEMORY_LIMIT));
         Evaluator { machine, bridge: Bridge::default(), plan: Plan::default() }
-    }
-
-    /// Makes it write code for each function at the first call. That is slower, and is meant for tests.
-    pub fn eager(mut self) -> Evaluator {
-        self.machine.thresholds = Thresholds::EAGER;
-        self
     }
 
     /// The value of an expression with no symbols. The steps used are taken from `steps`.

@@ -31,7 +31,6 @@ pub(crate) struct Thresholds {
 
 impl Thresholds {
     pub(crate) const USUAL: Thresholds = Thresholds { steps: 2 * SLICE, fixed_calls: 24, template_calls: 3 };
-    pub(crate) const EAGER: Thresholds = Thresholds { steps: 0, fixed_calls: 1, template_calls: 1 };
 }
 
 /// The heap, and a stack that holds every root.
@@ -45,7 +44,7 @@ pub(crate) struct Machine {
     entries: Vec<i32>,
     /// The steps of all runs so far.
     age: u64,
-    memory_limit: usize,
+    pub(crate) memory_limit: usize,
 }
 
 /// Where a run stands.
