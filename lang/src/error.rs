@@ -39,11 +39,7 @@ impl Span {
 
     /// The error for a name that is not among the known ones, with the nearest of them.
     pub fn unknown<'a>(self, kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Fault {
-        let fault = self.fault(format!("unknown {kind} `{}`", clipped(name)));
-        match nearest(name, known) {
-            Some(near) => fault.help(format!("did you mean `{near}`?")),
-            None => fault,
-        }
+        self.fault(format!("unknown {kind} `{}`", clipped(name))).suggest(name, known)
     }
 
     pub fn too_deep<T>(self) -> Reading<T> {
@@ -61,6 +57,14 @@ impl Fault {
     pub fn help(mut self, help: impl Into<String>) -> Fault {
         self.0.help = Some(visible(&help.into()));
         self
+    }
+
+    /// Offers the known name that is nearest to this one, if any is near.
+    pub fn suggest<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Fault {
+        match nearest(name, known) {
+            Some(near) => self.help(format!("did you mean `{near}`?")),
+            None => self,
+        }
     }
 
     /// An error of an imported file, which points at the import if it has no place of its own.

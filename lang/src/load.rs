@@ -23,6 +23,9 @@ impl Workspace {
 
     /// Reads a text as if it were the file at this path. Later imports of that path get this text.
     pub fn load_text(&mut self, path: &Path, text: &str) -> Result<FileId, Error> {
+        if library_text(path).is_some() {
+            return Err(Error::new(format!("{} names a file of the built-in library", path.display())));
+        }
         self.read(path, identity(path), text, false)
     }
 

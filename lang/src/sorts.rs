@@ -103,19 +103,6 @@ impl Sort {
         wanted(&self.head) || deeper(|| self.parts.iter().any(|part| part.mentions(wanted)))
     }
 
-    /// Binds the variables of this pattern to the parts of a sort, and says whether the two agree.
-    pub fn bind(&self, sort: &Sort, bound: &mut Vec<(Arc<str>, Sort)>) -> bool {
-        let Head::Variable(name) = &self.head else {
-            return self.head == sort.head
-                && deeper(|| self.parts.iter().zip(&*sort.parts).all(|(pattern, part)| pattern.bind(part, bound)));
-        };
-        let earlier = bound.iter().find(|(other, _)| other == name).map(|(_, earlier)| earlier == sort);
-        earlier.unwrap_or_else(|| {
-            bound.push((name.clone(), sort.clone()));
-            true
-        })
-    }
-
     /// The same type with no names, and `Tree` for each variable.
     pub fn erased(&self) -> Sort {
         self.replace(&|sort| match sort.head {

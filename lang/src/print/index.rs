@@ -207,8 +207,8 @@ pub(super) fn agreement(scheme: &Sort, sort: &Sort) -> i32 {
 /// The sorts of a function's arguments and of its result, given what is known of them.
 pub(super) fn instantiated(scheme: &Sort, arguments: &[Sort], result: &Sort) -> (Vec<Sort>, Sort) {
     let ((domains, codomain), mut instance) = (scheme.split(arguments.len()), Instance::default());
-    domains.iter().zip(arguments).for_each(|(domain, argument)| instance.learn(domain, argument));
     instance.learn(&codomain, result);
+    domains.iter().zip(arguments).for_each(|(domain, argument)| instance.learn(domain, argument));
     let loose = |sort: Sort| if sort.head == Head::Tree { Sort::unknown() } else { sort };
     let domains = domains.iter().zip(arguments).map(|(domain, argument)| loose(instance.fill(domain)).merged(argument));
     (domains.collect(), instance.fill(&codomain).merged(result))
