@@ -51,14 +51,16 @@ pub(crate) fn attempt(
     (mut problem, claim): (Problem, Id),
     offer: &Offer,
     budget: &Budget,
+    watch: &mut dyn FnMut(treecert_search::Turn),
 ) -> Result<Success, Stall> {
     let (lemmas, battery) = hand_over(replayer, objects, offer, &mut problem.forest);
     IN_SEARCH.set(true);
-    let ended =
-        catch_unwind(AssertUnwindSafe(|| match treecert_search::search(&mut problem, &lemmas, &battery, budget) {
+    let ended = catch_unwind(AssertUnwindSafe(|| {
+        match treecert_search::search_watched(&mut problem, &lemmas, &battery, budget, watch) {
             Outcome::Found(found) => Ok(found),
             Outcome::Open(open) => Err(Stall::of(open, &problem.forest)),
-        }));
+        }
+    }));
     IN_SEARCH.set(false);
     let found = ended.unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());

@@ -45,6 +45,7 @@ pub(crate) struct Standing {
     pub(crate) searched: bool,
     pub(crate) from_battery: bool,
     pub(crate) time: Duration,
+    pub(crate) invariants: crate::Findings,
 }
 
 impl Standing {
@@ -330,9 +331,10 @@ impl Checker {
         self.crew.map(claims, |replayer, &statement| {
             let (source, claim) = (workspace.statement(statement), self.ids[&statement]);
             let standing = self.standings.get(&claim).unwrap_or(&untried);
-            if let (Some(settled), Some(inspector)) = (standing.settled, &options.inspector) {
+            let mut invariants = standing.invariants.clone();
+            if let Some(settled) = standing.settled.filter(|_| options.check_invariants) {
                 accept_again(replayer, &self.objects, settled);
-                inspector(replayer, settled);
+                invariants.add(crate::watch_replay(replayer, settled.certificate()));
             }
             let finding = match (standing.settled, absence(statement), standing.rejected.first()) {
                 (Some(settled), ..) if settled.verdict() == Verdict::Proved => Finding::Proved(settled),
@@ -359,6 +361,7 @@ impl Checker {
                 searched: standing.searched,
                 from_battery: standing.from_battery,
                 search_time: standing.time,
+                invariants,
             }
         })
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use treecert_problem::Budget;
-use treecert_replay::{Id, Replayer, Settled};
+use treecert_replay::Id;
 use treecert_store::Store;
 
 /// The steps of search that a claim gets unless the user says otherwise.
@@ -19,10 +19,6 @@ pub const DEFAULT_STORE: &str = ".treecert";
 
 /// Certificates and programs, each under its id. Nothing in it is trusted.
 pub type ObjectMap = BTreeMap<Id, Vec<u8>>;
-
-/// Is handed each certificate that settles a claim of the source, with the replayer that accepted
-/// it, on that replayer's thread. [`Replayer::observe`] walks its steps once more.
-pub type Inspector = Arc<dyn Fn(&mut Replayer, Settled) + Send + Sync>;
 
 /// News from a job that is still running.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,8 +55,8 @@ pub struct Options {
     pub cancelled: Arc<AtomicBool>,
     /// Is told of warnings and progress.
     pub listener: Arc<dyn Fn(Event) + Send + Sync>,
-    /// Watches replay, and cannot affect it.
-    pub inspector: Option<Inspector>,
+    /// Test on sampled instances what each search and replay does. It changes no verdict and no certificate.
+    pub check_invariants: bool,
 }
 
 impl Default for Options {
@@ -75,7 +71,7 @@ impl Default for Options {
             retry: false,
             cancelled: Arc::default(),
             listener: Arc::new(drop),
-            inspector: None,
+            check_invariants: false,
         }
     }
 }

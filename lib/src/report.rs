@@ -37,6 +37,8 @@ pub struct ClaimReport {
     pub from_battery: bool,
     /// The time that its searches took, with the replay of what they found.
     pub search_time: Duration,
+    /// What [`Options::check_invariants`](crate::Options::check_invariants) found in its searches and its replay.
+    pub invariants: crate::Findings,
 }
 
 /// A verdict, or why there is none.
@@ -102,6 +104,7 @@ impl ClaimReport {
     /// Whether it is as the source states.
     pub fn status(&self) -> Status {
         match (&self.finding, self.origin == Origin::Refute) {
+            _ if !self.invariants.violations.is_empty() => Status::Fails,
             (Finding::Proved(_), false) | (Finding::Refuted(..), true) => Status::Holds,
             (Finding::Open(_), _) => Status::Open,
             _ => Status::Fails,

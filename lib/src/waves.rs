@@ -10,10 +10,12 @@ use crate::open::Stall;
 use crate::witness::{atoms_id, domain_id, domains};
 use crate::{DEFAULT_BUDGET, Event, OpenKind, aids};
 use std::time::{Duration, Instant};
+use treecert_invariants::{Findings, Turns};
 use treecert_kernel::{Atom, Map, Set, Type, Verdict};
 use treecert_lang::ClaimId;
 use treecert_problem::Budget;
 use treecert_replay::Id;
+use treecert_search::{Side, Turn};
 use treecert_store::{Entry, Notes, Row, packs};
 
 /// The steps of the short search.
@@ -228,9 +230,10 @@ impl Checker {
         let (mut settled_any, mut witnesses) = (false, Vec::new());
         for wave in waves(tasks, pass) {
             let jobs: Vec<Job> = wave.into_iter().filter_map(|task| self.job(task, pass)).collect();
-            for (index, ended, time) in self.run(&jobs, pass, progress) {
+            for (index, ended, time, invariants) in self.run(&jobs, pass, progress) {
                 let (job, standing) = (&jobs[index], self.standings.entry(jobs[index].task.claim).or_default());
                 standing.time += time;
+                standing.invariants.add(invariants);
                 let success = match ended {
                     Ok(success) => success,
                     Err(stall) => {
@@ -260,7 +263,7 @@ impl Checker {
         jobs: &[Job],
         pass: Pass,
         progress: &mut Progress,
-    ) -> Vec<(usize, Result<Success, Stall>, Duration)> {
+    ) -> Vec<(usize, Result<Success, Stall>, Duration, Findings)> {
         let (options, keeper, mut results) = (&self.options, &mut self.keeper, Vec::new());
         let work = |replayer: &mut _, job: &Job| {
             let start = Instant::now();
@@ -270,7 +273,11 @@ impl Checker {
             let deadline = job.time_left.and_then(|left| start.checked_add(left));
             let budget = Budget { steps: job.steps, deadline, cancelled: options.cancelled.clone() };
             let problem = (self.project.workspace.problem(job.task.statement), job.task.claim);
-            let ended = attempt(replayer, &self.objects, problem, &job.offer, &budget);
+            let mut turns = options.check_invariants.then(Turns::default);
+            let mut watch = |turn: Turn| {
+                turns.iter_mut().for_each(|turns| turns.turn(turn.side == Side::Prover, turn.steps, turn.other_waits));
+            };
+            let ended = attempt(replayer, &self.objects, problem, &job.offer, &budget, &mut watch);
             let cut_short = budget.interrupted();
             let ended = match ended.map_err(|stall| job.earlier.clone().unwrap_or(stall)) {
                 Err(_) if options.is_cancelled() => return None,
@@ -283,10 +290,10 @@ impl Checker {
                 }
                 success => success,
             };
-            Some((ended, cut_short, start.elapsed()))
+            Some((ended, cut_short, start.elapsed(), turns.unwrap_or_default().findings))
         };
         self.crew.stream(jobs, work, |received| {
-            if let Some((index, Some((ended, cut_short, time)))) = received {
+            if let Some((index, Some((ended, cut_short, time, invariants)))) = received {
                 let (claim, is_last) = (jobs[index].task.claim, pass == Pass::Whole || options.budget <= SHORT_STEPS);
                 match &ended {
                     Ok(success) => {
@@ -301,7 +308,7 @@ impl Checker {
                     Err(_) => {}
                 }
                 progress.done.extend(((ended.is_ok() || is_last) && progress.open.contains(&claim)).then_some(claim));
-                results.push((index, ended, time));
+                results.push((index, ended, time, invariants));
             }
             keeper.save_if_due();
             (options.listener)(Event::Progress { done: progress.done.len(), total: progress.open.len() });

@@ -73,6 +73,7 @@ impl Check {
             pack: self.pack.clone().or(settings.config.pack.clone()),
             remote: self.remote.clone().or(settings.config.remote.clone()).filter(|_| !self.offline),
             retry: self.retry,
+            check_invariants: self.reporting.check_invariants,
             ..settings.options.clone()
         };
         Checker::new(project, options)

@@ -1,6 +1,7 @@
 //! Prints what a check, a replay or a transfer found, in each format.
 
 mod github;
+mod invariants;
 mod json;
 mod junit;
 mod text;
@@ -27,6 +28,9 @@ pub(crate) struct Reporting {
     /// Also print the time that each search took
     #[arg(long)]
     timings: bool,
+    /// Test on sampled instances what each search and replay does, and fail on a violation
+    #[arg(long)]
+    pub(crate) check_invariants: bool,
 }
 
 impl Reporting {
@@ -38,6 +42,9 @@ impl Reporting {
             Format::Github => github::render(report) + &github::inert(&text::render(report, self)),
             _ => text::render(report, self),
         })?;
+        if self.check_invariants {
+            invariants::print(report);
+        }
         if let Some(path) = &self.junit {
             let failed = |cause: std::io::Error| Error::File { path: path.clone(), cause: cause.to_string() };
             std::fs::write(path, junit::render(report)).map_err(failed)?;
