@@ -41,7 +41,10 @@ impl Eval {
                     Ok(ended.cost)
                 })
             };
-            let ours = measure(cost::treecert(scratch.path(), "eval --ternary")?)?;
+            // It starts through the shell, as the peers do.
+            let mut ours = cost::shell(r#""$0" eval --ternary"#);
+            ours.arg(cost::treecert(scratch.path(), "")?.get_program());
+            let ours = measure(ours)?;
             let peers: Vec<Cost> = self.peer.iter().map(|line| measure(cost::shell(line))).collect::<Result<_>>()?;
             let fastest = peers.into_iter().min_by(|one, other| one.cpu.total_cmp(&other.cpu));
             let cells = |peer: Cost| format!("{:.4} | {:.0} | {:.1}x", peer.cpu, peer.mebibytes, peer.cpu / ours.cpu);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use treecert_kernel::{Atom, Claim, Evidence, Forest, Member, Tree, Type};
+use treecert_kernel::{Atom, Claim, Evidence, Forest, Member, Type};
 use treecert_lang::{ClaimId, Syntax, Workspace};
 use treecert_problem::{Open, Reason};
 use treecert_replay::{Encoder, Id, Replayer};

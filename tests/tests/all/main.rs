@@ -1,4 +1,13 @@
 //! End-to-end tests of the command and the library, in one program so that they link once.
 
+mod battery;
+#[cfg(feature = "cloud")]
+mod cloud;
+mod commands;
 mod conformance;
+mod docs;
+mod remotes;
+mod reuse;
+mod samples;
 mod sandbox;
+mod storage;

@@ -4,7 +4,7 @@
 use serde_json::Value;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use tempfile::TempDir;
 
 pub const TREECERT: &str = env!("CARGO_BIN_EXE_tested-treecert");
@@ -77,7 +77,12 @@ impl Sandbox {
         Ran::of(&mut self.command(arguments))
     }
 
-    /// The same with `--format json`.
+    /// Sends a child what Ctrl-C would.
+    pub fn interrupt(&self, child: &Child) {
+        Ran::of(self.program("sh").args(["-c", &format!("kill -INT {}", child.id())])).exits(0);
+    }
+
+    /// Runs `treecert` with `--format json`.
     pub fn json(&self, arguments: &str) -> Ran {
         self.run(&format!("{arguments} --format json"))
     }
