@@ -219,8 +219,9 @@ fn watch_checks_again_after_each_change() {
 #[test]
 fn ctrl_c_keeps_what_was_finished() {
     let sandbox = Sandbox::with(&[("a.disp", &format!("{ARITHMETIC}{LOOPING}"))]);
-    let child = sandbox.command("check a.disp --timeout 600 --format json").spawn().unwrap();
+    let mut child = sandbox.command("check a.disp --timeout 60 --format json").spawn().unwrap();
     while sandbox.json("replay a.disp").verdicts()[..4] != ARITHMETIC_VERDICTS {
+        assert_eq!(child.try_wait().unwrap(), None, "the search ended before anything was kept");
         std::thread::sleep(std::time::Duration::from_millis(100));
     }
     sandbox.interrupt(&child);
