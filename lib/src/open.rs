@@ -131,7 +131,7 @@ impl Stall {
         let originals = [&statement.variables[..], &statement.arguments].concat();
         let names = self.names(goals.get(1).map_or(0, |stuck| stuck.variables), &originals);
         let mut printer = workspace.claim_printer(claim, replayer.forest());
-        printer.set_symbols(names.clone());
+        goals.get(1).inspect(|stuck| drop(printer.set_claim(stuck, &names)));
         let expression = |index: usize| {
             let atom = goals.first().and_then(|reason| reason.conclusions.get(index));
             atom.map_or("?".into(), |atom| printer.tree(atom.left, None))
