@@ -4,8 +4,8 @@
 
 use treecert::{Checker, Error, Finding, Options, Project};
 
-/// Boolean negation, in ternary text.
-const NEGATE: &str = "22102000";
+/// A name, and Boolean negation in ternary text.
+const NEGATE: &str = "negate 22102000";
 
 const CLAIMS: &str = r#"
 open use "negate.ternary"

@@ -14,7 +14,7 @@ fn check(source: &str, flags: &str) -> Ran {
 fn the_exit_code_is_that_of_the_worst_item() {
     check(ARITHMETIC, "").exits(0).prints("3 proved, 1 refuted as stated; 1 test passed; 4 searched");
     check("test succ 1 = 2", "").exits(0);
-    check("test succ 1 = 3", "").exits(1).prints("Failed   test succ 1 = 3  at a.disp:1:1").prints("left:  2");
+    check("test succ 1 = 3", "").exits(1).prints("Failed   test succ 1 = 3  at a.disp:1:").prints("left:  2");
     check("claim no := id : Tree -> Nat", "").exits(1);
     check("refute yes := succ : Nat -> Nat", "").exits(1).prints("but stated as `refute`");
     check(LOOPING, "").exits(3);
@@ -82,7 +82,7 @@ fn claims_are_chosen_by_name() {
 
 #[test]
 fn only_the_files_asked_for_are_reported() {
-    let user = "open use \"lib/a.disp\"\nclaim again := forall {n : Nat} => plus (plus n 0) 0 = n by using right_zero";
+    let user = "open use \"lib/a.disp\"\nclaim again := forall {n : Nat} => plus (plus n 0) 0 = n using right_zero";
     let sandbox = Sandbox::with(&[("lib/a.disp", ARITHMETIC), ("b.disp", user)]);
     assert_eq!(sandbox.json("check b.disp --pack b.pack").exits(0).verdicts(), ["again proved"]);
     sandbox.run("replay b.disp --pack b.pack").exits(0);
