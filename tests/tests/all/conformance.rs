@@ -57,7 +57,6 @@ fn types() {
 }
 
 #[test]
-#[ignore = "the search does not pass it yet"]
 fn streams() {
     conforms("3-streams.disp");
 }
