@@ -56,30 +56,34 @@ pub(crate) enum Op {
         to: Register,
         arm: u32,
     },
-    /// Pushes the first `count` of these.
-    Save {
-        count: u8,
-        registers: [Register; 4],
-    },
-    /// The same, and then the address to return to.
-    Frame {
-        count: u8,
-        registers: [Register; 3],
-        resume: u32,
-    },
-    /// Pops the registers from 1 to `count`. The result of the call is in register 0.
-    Resume {
-        count: u16,
-    },
+    Save(Kept),
+    /// Saves registers and the address after it, and calls a template.
     Call {
         steps: u16,
         template: u32,
         arguments: [Register; CARRIED],
+        kept: Kept,
     },
+    TailCall {
+        steps: u16,
+        template: u32,
+        arguments: [Register; CARRIED],
+    },
+    /// The same for a function that is not known.
     Apply {
         steps: u16,
         function: Register,
         argument: Register,
+        kept: Kept,
+    },
+    TailApply {
+        steps: u16,
+        function: Register,
+        argument: Register,
+    },
+    /// Follows a call. Pops the registers from 1 to `count`; the result is in register 0.
+    Resume {
+        count: Register,
     },
     Return {
         steps: u16,
@@ -87,6 +91,31 @@ pub(crate) enum Op {
     },
     /// An arm that was not taken so far, with the number of its trace.
     Stub(u32),
+}
+
+/// A few registers to push.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Kept {
+    count: u8,
+    registers: [Register; Kept::MOST],
+}
+
+impl Kept {
+    pub(crate) const MOST: usize = 3;
+
+    pub(crate) fn new(some: &[Register]) -> Kept {
+        Kept { count: some.len() as u8, registers: std::array::from_fn(|index| some.get(index).copied().unwrap_or(0)) }
+    }
+
+    /// Pushes their values and then a marker, with no branch on how many there are.
+    #[inline(always)]
+    pub(crate) fn push(&self, stack: &mut Vec<Value>, registers: &Registers, marker: Value) {
+        let ([a, b, c], end) =
+            (self.registers.map(|register| registers[register as usize]), stack.len() + self.count as usize);
+        stack.extend_from_slice(&[a, b, c, marker]);
+        stack.truncate(end + 1);
+        stack[end] = marker;
+    }
 }
 
 /// A node of a template, which names earlier ones by position.

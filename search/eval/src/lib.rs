@@ -6,6 +6,7 @@
 
 mod bridge;
 mod code;
+mod engine;
 mod heap;
 mod machine;
 mod plan;

@@ -161,7 +161,8 @@ impl Emitter<'_> {
             return None;
         }
         let Term { form, given, passed, .. } = self.terms[term];
-        let is_data = kept == 0 && (given || (passed && !self.terms.is_code(self.heap, term)));
+        let grown = passed && !matches!(form, Form::Fixed(_)) && !self.terms.is_code(self.heap, term);
+        let is_data = kept == 0 && (given || grown);
         let piece = match form {
             Form::Fixed(value) if !is_data => Piece::Fixed(value),
             Form::Stem(a) if !is_data => match self.piece(draft, a, 0)? {

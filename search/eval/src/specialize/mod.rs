@@ -8,8 +8,8 @@ mod terms;
 mod trace;
 
 use crate::code::{CONSTANTS, Op, Part, Pattern, Register, Registers, Template, UNWRITTEN};
+use crate::engine::MARKERS;
 use crate::heap::{Heap, Value};
-use crate::machine::MARKERS;
 use trace::Trace;
 use treecert_kernel::Map;
 
@@ -17,8 +17,6 @@ use treecert_kernel::Map;
 const ROOM: usize = 1 << 20;
 /// How many steps must be run for each unit of work that is spent on new templates.
 const STEPS_PER_WORK: u64 = 16;
-/// The work that may be spent ahead of that.
-const ADVANCE: u64 = 4000;
 
 /// An arm that waits to be written.
 #[derive(Debug)]
@@ -55,8 +53,8 @@ impl Specializer {
     }
 
     /// Whether a machine that has run so many steps can afford code for one more template.
-    pub(crate) fn can_afford(&self, steps: u64) -> bool {
-        self.ops.len() + self.held < ROOM && self.work < ADVANCE + steps / STEPS_PER_WORK
+    pub(crate) fn can_afford(&self, steps: u64, advance: u64) -> bool {
+        self.ops.len() + self.held < ROOM && self.work < advance + steps / STEPS_PER_WORK
     }
 
     /// The address of the code that applies a fixed fork to register 0.

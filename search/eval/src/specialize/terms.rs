@@ -110,8 +110,8 @@ impl Terms {
             Form::Fork(a, b) => Shape::Fork(a, b),
             Form::Fixed(value) if value.kind() == LEAF => Shape::Leaf,
             Form::Fixed(value) => {
-                let (cell, passed) = (heap.cell(value), self[term].passed);
-                let mut child = |value| self.add(Term { passed, ..Term::fixed(heap, value) });
+                let cell = heap.cell(value);
+                let mut child = |value| self.add(Term::fixed(heap, value));
                 if value.kind() == STEM {
                     Shape::Stem(child(cell.left))
                 } else {

@@ -3,15 +3,18 @@
 use super::Specializer;
 use super::emit::Emitter;
 use super::terms::{Form, Shape, Term, TermId, Terms};
-use crate::code::{CARRIED, Op, PARAMETERS, Part, Pattern, Register};
+use crate::code::{CARRIED, Kept, Op, PARAMETERS, Part, Pattern, Register};
 use crate::heap::{Heap, Value};
 
 /// How many calls one path through a template may follow. It bounds the registers that it needs.
 const FUEL: u32 = 2500;
 /// A function of this size that needs an unknown is called, and a smaller one is inlined.
 const LARGE: u8 = 48;
+/// How many obstacles a path meets before it calls instead of inlining: for any call, and for one
+/// whose value is applied at once, where inlining saves a closure.
+const IN_PLACE: [u32; 2] = [3, 5];
 /// After so many branches on one path, small functions are called too.
-const BRANCHES: u32 = 6;
+const BRANCHES: u32 = 7;
 /// What is given to a function of this size is an argument in its own right.
 const TAKES_ARGUMENTS: u8 = 16;
 
@@ -124,11 +127,14 @@ impl Trace {
         loop {
             let outcome = match self.next {
                 Next::Call(function, argument) => {
-                    let size = self.terms[function].size;
-                    self.terms[argument].passed |= size >= TAKES_ARGUMENTS;
-                    // The first obstacle and the rule that met it stay in place, so that every template takes a step.
-                    let whole = self.obstacles > 0 && !resumed && (size >= LARGE || self.obstacles > BRANCHES);
-                    if whole && begun.is_none() && self.terms.fires(heap, function) {
+                    let (size, fires) = (self.terms[function].size, self.terms.fires(heap, function));
+                    self.terms[argument].passed |= fires && size >= TAKES_ARGUMENTS;
+                    // The rule that met a branch stays in place, so that every template takes a step.
+                    let applied = matches!(self.stack.last(), Some(Frame::Apply(_) | Frame::Share(..)));
+                    let whole = self.obstacles >= IN_PLACE[usize::from(applied)]
+                        && !resumed
+                        && (size >= LARGE || self.obstacles > BRANCHES);
+                    if whole && fires && begun.is_none() {
                         begun = Some(Begun { function, argument, depth: self.stack.len(), steps: self.steps });
                     }
                     self.fire(heap, function, argument)
@@ -230,7 +236,7 @@ impl Trace {
             let mut trace = self.clone();
             let [left, right] = [to, to + 1].map(|register| trace.terms.add(Term::given(register)));
             match arm {
-                0 => trace.terms[term] = Term { passed: true, ..Term::fixed(heap, Value::LEAF) },
+                0 => trace.terms[term] = Term { given: true, ..Term::fixed(heap, Value::LEAF) },
                 1 => trace.terms[term].form = Form::Stem(left),
                 _ => trace.terms[term].form = Form::Fork(left, right),
             }
@@ -256,7 +262,7 @@ impl Trace {
         let steps = std::mem::take(&mut self.steps);
         let mut emitter = self.emitter(code, heap);
         let mut moves = Vec::new();
-        let call = match direct.then(|| emitter.template(f, Some(x))).flatten() {
+        let callee = match direct.then(|| emitter.template(f, Some(x))).flatten() {
             Some((template, holes)) => {
                 let mut arguments = [0; CARRIED];
                 for (to, hole) in (0..).zip(holes) {
@@ -273,39 +279,42 @@ impl Trace {
                         *from = emitter.copy(*from);
                     }
                 }
-                Op::Call { steps, template, arguments }
+                Ok((template, arguments))
             }
-            None => Op::Apply { steps, function: emitter.register(f), argument: emitter.register(x) },
+            None => Err((emitter.register(f), emitter.register(x))),
         };
-        let saved = (!self.stack.is_empty()).then(|| self.save(code, heap, moves.len() + 1));
+        let saved = (!self.stack.is_empty()).then(|| self.live_registers(code, heap));
+        // The call itself saves the last few, unless a move may have overwritten them by then.
+        let all = saved.as_deref().unwrap_or_default();
+        let (early, last) =
+            all.split_at(if moves.is_empty() { all.len().saturating_sub(Kept::MOST) } else { all.len() });
+        code.ops.extend(early.chunks(Kept::MOST).map(|some| Op::Save(Kept::new(some))));
         code.ops.extend(moves.into_iter().map(|(to, from)| Op::Move { to, from }));
-        code.ops.push(call);
-        code.ops.extend(saved.map(|count| Op::Resume { count }));
+        code.ops.push(match (callee, saved.is_some().then(|| Kept::new(last))) {
+            (Ok((template, arguments)), Some(kept)) => Op::Call { steps, template, arguments, kept },
+            (Ok((template, arguments)), None) => Op::TailCall { steps, template, arguments },
+            (Err((function, argument)), Some(kept)) => Op::Apply { steps, function, argument, kept },
+            (Err((function, argument)), None) => Op::TailApply { steps, function, argument },
+        });
+        code.ops.extend(saved.is_some().then_some(Op::Resume { count: all.len() as Register }));
         saved.is_some()
     }
 
-    /// Pushes the registers that the rest of the path needs, for a call that ends so many instructions on.
-    fn save(&mut self, code: &mut Specializer, heap: &Heap, distance: usize) -> Register {
+    /// The registers that the rest of the path needs after a call. They come back as 1, 2 and so on.
+    fn live_registers(&mut self, code: &mut Specializer, heap: &Heap) -> Vec<Register> {
         self.next = Next::Value(self.terms.add(Term::given(0)));
         self.compact(code, None, |terms, term| {
             !terms[term].closed && (terms[term].given || !terms.is_code(heap, term))
         });
-        let mut saved = Vec::new();
+        let mut live = Vec::new();
         // The result was the first root, so it is the first term.
         for term in self.terms.iter_mut().skip(1) {
             term.register = term.register.filter(|_| term.form == Form::Unknown).map(|register| {
-                saved.push(register);
-                saved.len() as Register
+                live.push(register);
+                live.len() as Register
             });
         }
-        let (early, last) = saved.split_at(saved.len().saturating_sub(3));
-        fn padded<const N: usize>(registers: &[Register]) -> [Register; N] {
-            std::array::from_fn(|index| registers.get(index).copied().unwrap_or(0))
-        }
-        code.ops.extend(early.chunks(4).map(|some| Op::Save { count: some.len() as u8, registers: padded(some) }));
-        let resume = (code.ops.len() + 1 + distance) as u32;
-        code.ops.push(Op::Frame { count: last.len() as u8, registers: padded(last), resume });
-        self.free = PARAMETERS.max(saved.len() + 1) as Register;
-        saved.len() as Register
+        self.free = PARAMETERS.max(live.len() + 1) as Register;
+        live
     }
 }

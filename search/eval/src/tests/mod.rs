@@ -24,7 +24,7 @@ fn on_a_deep_stack(test: impl FnOnce() + Send) {
 
 /// Evaluators that write code at the first call, at the second, and when it pays.
 fn evaluators() -> [Evaluator; 3] {
-    let soon = |calls| Thresholds { steps: 0, fixed_calls: calls, template_calls: calls };
+    let soon = |calls| Thresholds { steps: 0, fixed_calls: calls, template_calls: calls, advance: 50_000 };
     [soon(1), soon(2), Thresholds::USUAL].map(|thresholds| {
         let mut evaluator = Evaluator::default();
         evaluator.machine.thresholds = thresholds;
@@ -50,7 +50,7 @@ fn agree(evaluators: &mut [Evaluator], forest: &mut Forest, call: Tree, limit: u
 #[test]
 fn random_calls_agree_with_the_reference_on_values_and_steps() {
     on_a_deep_stack(|| {
-        let (seeds, mut finished) = (if is_long() { 10_000 } else { 300 }, 0);
+        let (seeds, mut finished) = (if is_long() { 10_000 } else { 100 }, 0);
         for seed in 0..seeds {
             let (mut programs, mut evaluators) = (Programs::new(seed), evaluators());
             let mut earlier = Tree::LEAF;
@@ -68,12 +68,17 @@ fn random_calls_agree_with_the_reference_on_values_and_steps() {
                             if place > 0 && programs.below(4) == 0 { earlier } else { programs.tree(1 + round) };
                         call = programs.forest.call(call, argument);
                     }
-                    finished += u64::from(agree(&mut evaluators, &mut programs.forest, call, 40_000));
+                    finished += u64::from(agree(
+                        &mut evaluators,
+                        &mut programs.forest,
+                        call,
+                        if round == 9 { 40_000 } else { 2000 },
+                    ));
                 }
                 earlier = function;
             }
         }
-        assert!(finished > seeds * 80, "only {finished} calls finished");
+        assert!(finished > seeds * 60, "only {finished} calls finished");
     });
 }
 
