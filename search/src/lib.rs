@@ -38,7 +38,7 @@ pub const STACK_BYTES: usize = 256 << 20;
 
 /// The first turns of the refuter and of the prover. Most claims are true, and most false ones
 /// fail on a small input.
-const FIRST_TURNS: (u64, u64) = (10_000, 400_000);
+const FIRST_TURNS: (u64, u64) = (10_000, 1_000_000);
 
 /// One of the two tasks that share a claim's budget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,7 +115,7 @@ impl Certifier for Prover {
         let found = self.take_turn(problem, &Budget::of(steps), |prover| {
             (0..2).find_map(|level| {
                 prover.level = level;
-                prover.prove(claim, Role::Lemma, level)
+                prover.prove(claim, Role::Lemma, prover.full_depth())
             })
         });
         self.level = level;

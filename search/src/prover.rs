@@ -31,7 +31,9 @@ pub struct Prover {
     /// The rules that have been noted among the sorts.
     pub sorted: Set<u32>,
     /// The general form of each guess that has been looked at.
-    pub generalized: Map<Guess, Option<Guess>>,
+    pub generalized: Map<(Guess, bool), Option<Guess>>,
+    /// The term found to be equal to a pattern, at a level and with so many sorts.
+    pub synthesized: Map<(Tree, u8, usize), Option<Tree>>,
     /// The claims being proved, each for the sake of the one before.
     pub tasks: Vec<Task>,
     pub records: Map<Claim, Record>,
@@ -39,7 +41,7 @@ pub struct Prover {
     pub unwinding: Option<usize>,
     /// The variable and the measure that the user named.
     pub hints: (Option<u32>, Vec<Tree>),
-    /// How hard the present stage tries: the depth to which it guesses lemmas.
+    /// How hard the present stage tries. At level 0 no lemma is guessed.
     pub level: u8,
     pub notes: Notes,
     /// Each closed call that was evaluated, or else the steps in which it did not finish.
@@ -76,6 +78,7 @@ impl Prover {
             sorts: Vec::new(),
             sorted: Set::default(),
             generalized: Map::default(),
+            synthesized: Map::default(),
             tasks: Vec::new(),
             records: Map::default(),
             unwinding: None,
@@ -109,6 +112,11 @@ impl Prover {
         let result = job(self);
         self.limit = outer;
         result
+    }
+
+    /// How deep the lemmas for the claim itself may nest at the present level.
+    pub fn full_depth(&self) -> u8 {
+        if self.level == 0 { 0 } else { 3 + self.level }
     }
 
     /// The steps taken so far.

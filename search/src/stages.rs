@@ -8,7 +8,7 @@ use treecert_kernel::Claim;
 /// One attempt on the claim.
 #[derive(Clone, Copy)]
 struct Stage {
-    /// How deep guessed lemmas may nest.
+    /// How hard it tries.
     level: u8,
     /// The size of the terms to explore beforehand, if any.
     explored: Option<usize>,
@@ -49,12 +49,12 @@ impl Progress {
             trace!(prover, "== stage {}", self.stage);
             if let Some(size) = explored.filter(|_| !self.is_explored) {
                 prover.level = 1;
-                prover.capped(steps, |prover| prover.explore(size, 1));
+                prover.capped(steps, |prover| prover.explore(size, 2));
                 prover.level = level;
                 self.is_explored = !prover.must_stop();
                 prover.forget_failures();
             }
-            let found = prover.capped(steps, |prover| prover.prove(claim, Role::Goal, level));
+            let found = prover.capped(steps, |prover| prover.prove(claim, Role::Goal, prover.full_depth()));
             if found.is_some() {
                 return found;
             }

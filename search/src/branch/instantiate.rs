@@ -93,7 +93,7 @@ impl Prover {
 
     /// Proves a claim, then uses it on these nodes.
     pub fn use_claim(&mut self, g: &mut Graph, claim: &Claim, arguments: &[Term], role: Role) -> bool {
-        let rule = self.attempt(claim, role, self.level.min(2)).and_then(|lemma| self.rules.of(lemma));
+        let rule = self.attempt(claim, role, self.full_depth().min(3)).and_then(|lemma| self.rules.of(lemma));
         rule.is_some_and(|rule| self.instantiate(g, &rule, arguments, Effort::Full).is_ok())
     }
 

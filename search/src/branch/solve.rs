@@ -11,7 +11,7 @@ use treecert_kernel::{Atom, Claim, Former, Type};
 const MAX_ROUNDS: usize = 60;
 
 /// How many lemmas may be found for one stuck goal.
-const MAX_FINDS: usize = 6;
+const MAX_FINDS: usize = 10;
 
 /// What a branch has to show.
 #[derive(Clone, Debug)]
@@ -36,6 +36,8 @@ pub struct Room {
     pub eager: u8,
     /// Splits that nothing in particular asks for.
     pub free: u8,
+    /// Splits of a call at a recursive type.
+    pub calls: u8,
 }
 
 /// How far a goal is from holding.
@@ -71,7 +73,11 @@ impl Prover {
                 _ if self.charge(g) => return None,
                 Standing::Parts(goals, needs) => return self.solve_each(g, goals, needs, start, room),
                 Standing::Unequal(part, _, needs) if goal.observed && self.is_coinductive(part.0) => {
-                    return self.again(g, part, needs, start);
+                    match self.again(g, part, needs.clone(), start) {
+                        Ok(closed) => return Some(closed),
+                        Err(Some(premise)) => Standing::Unequal(part, premise, needs),
+                        Err(None) => return None,
+                    }
                 }
                 standing => standing,
             };
@@ -79,7 +85,13 @@ impl Prover {
                 return self.split(g, &goal, subject, start, room);
             }
             if room.depth > 0 && finds == 0 {
-                let closed = self.split_freely(&mut g.clone(), &goal, &standing, start, Room { depth: 0, ..room });
+                let closed = self.split_freely(
+                    &mut g.clone(),
+                    &goal,
+                    &standing,
+                    start,
+                    Room { depth: 0, free: room.free.min(1), ..room },
+                );
                 if closed.is_some() {
                     return closed;
                 }

@@ -17,6 +17,8 @@ struct Waiting {
     blocker: Term,
     /// Whether it has matched something already.
     begun: bool,
+    /// Whether its result is known.
+    is_hypothesis: bool,
     generation: u8,
 }
 
@@ -40,7 +42,20 @@ impl Prover {
             }
             _ => None,
         });
-        chosen = chosen.or_else(|| waiting.iter().map(|call| call.blocker).find(|&term| self.is_finite(g, term)));
+        if chosen.is_none() && matches!(standing, Standing::Undefined(Stuck::Atom(..))) && room.depth > 0 {
+            // A bound must be shown to hold, and a case in which it does not would only hide that.
+            let bounds = g.terms().filter(|&call| g.value(call).is_some() && g[call].generation == 0);
+            let blockers = bounds.filter_map(|call| {
+                if let Status::Blocked(blocker, 1..) = g[call].status { Some(blocker) } else { None }
+            });
+            let is_whole = |term: &Term| g.variable_in(*term).is_some() && !g.has_shape(*term) && depth(g, *term) == 0;
+            let variable = blockers.into_iter().find(is_whole)?;
+            return Some((self.subject(g, variable)?, room));
+        }
+        chosen = chosen.or_else(|| {
+            let condition = waiting.iter().map(|call| call.blocker).find(|&term| self.is_finite(g, term))?;
+            Some(self.compared_with_constant(g, condition).unwrap_or(condition))
+        });
         if chosen.is_none() && room.eager > 0 {
             let begun = waiting.iter().filter(|call| call.begun && call.generation == 0);
             let variables: Terms = begun.filter_map(|call| root_variable(g, call.blocker)).collect();
@@ -69,6 +84,16 @@ impl Prover {
     ) -> Option<Closed> {
         let mut room = Room { splits: room.splits.checked_sub(1)?, ..room };
         let waiting: Vec<Waiting> = waiting(g).into_iter().filter(|call| call.generation == 0).collect();
+        // The shape of a call often settles at once what that of its arguments never would.
+        let calls = waiting.iter().filter(|call| call.begun || call.is_hypothesis).map(|call| call.blocker);
+        if room.calls > 0
+            && let Some(fact) =
+                calls.filter(|&term| g.variable_in(term).is_none()).find_map(|term| self.data_fact(g, term))
+            && let Some(closed) =
+                self.split(&mut g.clone(), goal, fact, start, Room { depth: 0, free: 0, calls: room.calls - 1, ..room })
+        {
+            return Some(closed);
+        }
         let blocked = |term: Term| waiting.iter().filter(|call| g.equal(call.blocker, term)).count();
         let variables = waiting.iter().map(|call| call.blocker).filter(|&term| g.variable_in(term).is_some());
         let variables = variables.filter(|&term| {
@@ -77,7 +102,8 @@ impl Prover {
         let rank = |&term: &Term| (self.data_fact(g, term).is_none(), depth(g, term), std::cmp::Reverse(blocked(term)));
         let mut chosen = variables.min_by_key(rank).filter(|_| room.free > 0);
         if chosen.is_some() {
-            room.free -= 1;
+            // A goal that was split for no good reason seldom suggests a good lemma.
+            room = Room { free: room.free - 1, depth: room.depth.saturating_sub(3), calls: 0, ..room };
         } else {
             // A case of a call is a hypothesis that few tests meet, so nothing more is guessed.
             room.depth = 0;
@@ -87,12 +113,6 @@ impl Prover {
             };
             chosen =
                 sides.into_iter().find(|&side| self.is_finite(g, side)).or_else(|| self.pending_condition(g, false));
-            if chosen.is_none() && !g.split_a_call {
-                let calls = waiting.iter().filter(|call| call.begun).map(|call| call.blocker);
-                chosen =
-                    calls.into_iter().find(|&term| g.variable_in(term).is_none() && self.data_fact(g, term).is_some());
-                g.split_a_call = true;
-            }
         }
         let Some(subject) = chosen.and_then(|term| self.subject(g, term)) else {
             self.note_stuck(g, standing);
@@ -187,6 +207,19 @@ impl Prover {
         Some(found.unwrap_or(Same { ty: Type::TREE, left: term, right: term, why: Why::default(), opened: false }))
     }
 
+    /// The variable that a condition compares with small constants alone. Its cases say more than the condition's.
+    fn compared_with_constant(&self, g: &Graph, condition: Term) -> Option<Term> {
+        g.members(condition).find_map(|call| {
+            let Status::Blocked(blocker, _) = g[call].status else { return None };
+            let is_small = |part: &Term| g.value(*part).is_some_and(|tree| self.forest.size(tree) < 10);
+            let others: Terms = g[call].parts()[1..].iter().copied().filter(|&part| !g.equal(part, blocker)).collect();
+            let is_data =
+                g.variable_in(blocker).is_some() && self.data_fact(g, blocker).is_some() && !g.has_shape(blocker);
+            (is_data && !others.is_empty() && others.iter().all(is_small) && depth(g, blocker) < MAX_PIECE_DEPTH)
+                .then_some(blocker)
+        })
+    }
+
     /// A fact at a data type, by choice one that relates the node to another.
     fn data_fact(&self, g: &Graph, term: Term) -> Option<Same> {
         g.facts_of(term).filter(|fact| self.forest.is_data(fact.ty)).min_by_key(|fact| g.equal(fact.left, fact.right))
@@ -227,7 +260,12 @@ fn waiting(g: &Graph) -> Vec<Waiting> {
         Status::Blocked(blocker, found)
             if g[term].generation <= 1 && !g.has_shape(blocker) && blocker != g[term].parts()[0] =>
         {
-            Some(Waiting { blocker, begun: found > 0, generation: g[term].generation })
+            Some(Waiting {
+                blocker,
+                begun: found > 0,
+                is_hypothesis: g.has_shape(term),
+                generation: g[term].generation,
+            })
         }
         _ => None,
     };

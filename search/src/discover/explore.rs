@@ -53,7 +53,7 @@ impl Prover {
     }
 
     /// The functions in use, and the constructors of their data types.
-    fn signature_in_use(&mut self) -> Vec<Sort> {
+    pub(super) fn signature_in_use(&mut self) -> Vec<Sort> {
         let mut sorts: Vec<Sort> = Vec::new();
         for sort in &self.sorts {
             if !sorts.iter().any(|known| known.call == sort.call && known.arguments == sort.arguments) {

@@ -10,19 +10,18 @@ const MAX_OCCURRENCES: u32 = 7;
 
 impl Prover {
     /// The most general form of a guess that passes testing. `laws` are true of its terms.
-    pub(super) fn generalize(&mut self, guess: Guess, laws: &[Atom]) -> Option<Guess> {
-        if let Some(known) = self.generalized.get(&guess) {
+    pub(super) fn generalize(&mut self, guess: &Guess, laws: &[Atom], thorough: bool) -> Option<Guess> {
+        if let Some(known) = self.generalized.get(&(guess.clone(), thorough)) {
             return known.clone();
         }
-        let general = [false, true].into_iter().find_map(|thorough| {
-            let mut general = guess.clone();
-            while let Some(next) = self.generalize_once(&general, laws, thorough) {
-                general = next;
-            }
-            Some(general).filter(|general| self.tester().passes(general, true))
-        });
-        let general = general.filter(|general| general.conclusion.left != general.conclusion.right);
-        self.generalized.insert(guess, general.clone());
+        let general = if thorough && !self.tester().passes(guess, true) {
+            None
+        } else if let Some(next) = self.generalize_once(guess, laws, thorough) {
+            self.generalize(&next, laws, thorough)
+        } else {
+            Some(guess.clone()).filter(|general| general.conclusion.left != general.conclusion.right)
+        };
+        self.generalized.insert((guess.clone(), thorough), general.clone());
         general
     }
 
@@ -37,6 +36,12 @@ impl Prover {
         results.retain(|&ty| self.tester().fits(ty, &values));
         let hint = results.first().copied().filter(|_| results.iter().all(|&ty| ty == results[0]));
         self.tester().infer(&values, hint)
+    }
+
+    /// The type that the first signature of a call's function gives it.
+    pub(super) fn result_of(&self, call: Tree) -> Option<Type> {
+        let head = self.forest.spine(call).0;
+        self.sorts.iter().find(|sort| self.forest.spine(sort.call).0 == head).map(|sort| sort.result)
     }
 
     /// The type that a signature gives to some place where a constant stands as an argument.
@@ -57,37 +62,41 @@ impl Prover {
         for index in 0..guess.premises.len() {
             let mut fewer = guess.clone();
             fewer.premises.remove(index);
-            if self.tester().passes(&fewer, true) {
+            if self.tester().passes(&fewer, false) && self.tester().passes(&fewer, true) {
                 return Some(fewer);
             }
         }
         let (exprs, used): (Vec<Tree>, _) = (sides(guess.atoms()).collect(), self.tester().variables_of(guess));
         let mut terms: Vec<Tree> = exprs.iter().flat_map(|&expr| self.forest.subterms(expr)).collect();
         terms.retain(|&term| self.forest.number(term).is_none() && !is_code(&self.forest, term));
-        terms.retain(|&term| {
-            !guess.atoms().any(|atom| atom.left == term && self.forest.is_closed(atom.right))
-                || self.occurrences(guess, term) > 1
-        });
+        terms.retain(|&term| !guess.atoms().any(|atom| atom.left == term && self.forest.is_closed(atom.right)));
         terms.sort_by_cached_key(|&term| {
             (self.occurrences(guess, term) < 2, std::cmp::Reverse(self.forest.weight(term)), term)
         });
         terms.dedup();
+        let mut special = Vec::new();
         for term in terms {
             let ty = self.type_of_term(term);
             let changes = Map::from_iter([(term, self.tester().fresh(ty, &used))]);
             let mut replace = |atom: &Atom| replace_in(&mut self.forest, *atom, &changes);
-            let mut general = Guess {
+            let general = Guess {
                 premises: guess.premises.iter().map(&mut replace).collect(),
                 conclusion: replace(&guess.conclusion),
             };
             if self.tester().passes(&general, thorough) {
                 return Some(general);
             }
-            // What made the term special may be known, and can become a premise.
-            for &law in laws.iter().filter(|law| law.left != term && law.left != guess.conclusion.left) {
-                if self.forest.has_call(term) && self.forest.mentions(law.left, term) {
+            special.push((term, changes, general));
+        }
+        // What made a term special may be known, and can become a premise.
+        for (term, changes, mut general) in
+            special.into_iter().filter(|(term, ..)| self.forest.has_call(*term)).collect::<Vec<_>>()
+        {
+            let is_stated = |law: &Atom| guess.atoms().any(|atom| atom.left == law.left || atom.right == law.left);
+            for &law in laws.iter().filter(|law| law.left != term && !is_stated(law)) {
+                if self.forest.mentions(law.left, term) && !exprs.contains(&term) {
                     general.premises.push(replace_in(&mut self.forest, law, &changes));
-                    if self.tester().passes(&general, true) {
+                    if self.tester().passes(&general, false) && self.tester().passes(&general, true) {
                         return Some(general);
                     }
                     general.premises.pop();

@@ -1,5 +1,6 @@
 //! Guesses lemmas. Every guess is screened by testing, and then proved like any other claim.
 
+mod compose;
 mod explore;
 mod generalize;
 mod picture;
@@ -9,12 +10,12 @@ mod widen;
 pub use picture::Picture;
 
 use crate::branch::Rule;
-use crate::expr::{Exprs, claim_weight, equation, variable_types};
+use crate::expr::{Exprs, claim_weight, equation, is_typing, sides, variable_types};
 use crate::prove::{Record, Role};
 use crate::prover::Prover;
 use crate::testing::Guess;
 use crate::types::Types;
-use treecert_kernel::{Claim, Tree, Type};
+use treecert_kernel::{Atom, Claim, Tree, Type};
 
 /// A function with the types at which a proof has used it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +24,17 @@ pub struct Sort {
     pub call: Tree,
     pub arguments: Vec<Type>,
     pub result: Type,
+}
+
+/// A guess that waits for its turn.
+struct Candidate {
+    /// The guess as it was read off a goal.
+    source: Guess,
+    general: Guess,
+    claim: Claim,
+    weight: u32,
+    /// Whether each step from the source to the general form was tested on many rows.
+    is_thorough: bool,
 }
 
 impl Prover {
@@ -66,45 +78,80 @@ impl Prover {
         }
     }
 
-    /// Tries guesses, the lightest first and shallow proofs before deep ones, until one is proved.
-    fn prove_any(&mut self, guesses: &[Guess], depth: u8) -> bool {
-        let mut claims: Vec<Claim> = Vec::new();
-        for guess in guesses {
-            let claim = self.tester().claim(guess);
-            if !claims.contains(&claim)
-                && !matches!(self.records.get(&claim), Some(Record::Proved(_)))
-                && !self.is_special_case(&claim)
-            {
-                claims.push(claim);
+    /// Makes guesses general and tries the lightest with no further lemma, until one is proved.
+    /// Those that fail are added to `tried`.
+    fn prove_outright(
+        &mut self,
+        guesses: Vec<Guess>,
+        laws: &[Atom],
+        most: usize,
+        tried: &mut Vec<(u32, Claim)>,
+    ) -> bool {
+        let mut candidates: Vec<Candidate> = Vec::new();
+        for source in guesses {
+            if !self.must_stop() {
+                candidates.extend(self.candidate(source, laws, false));
             }
         }
-        claims.sort_by_cached_key(|claim| claim_weight(&self.forest, claim));
-        for (inner, most) in [(0, 12), (depth - 1, 3 + usize::from(self.level))].into_iter().take(depth.into()) {
-            for claim in claims.iter().take(most) {
-                if self.attempt(claim, Role::Lemma, inner).is_some() {
-                    return true;
-                }
+        let end = tried.len() + most;
+        while let Some(index) = (0..candidates.len()).min_by_key(|&index| candidates[index].weight) {
+            let Candidate { source, general, claim, weight, is_thorough } = candidates.remove(index);
+            if tried.len() >= end || self.must_stop() {
+                break;
+            } else if tried.iter().any(|(_, earlier)| self.subsumes(earlier, &claim)) {
+                continue;
+            } else if !self.tester().passes(&general, true) {
+                candidates.extend((!is_thorough).then(|| self.candidate(source, laws, true)).flatten());
+            } else if self.attempt(&claim, Role::Lemma, 0).is_some() {
+                return true;
+            } else {
+                tried.push((weight, claim));
             }
         }
-        self.note_guesses(claims);
         false
     }
 
-    /// Whether a claim says no more than one that is being proved, so that it would get no further.
-    fn is_special_case(&self, claim: &Claim) -> bool {
-        let ours = claim.conclusions[0];
-        self.tasks.iter().flat_map(|task| &task.claims).any(|general| {
-            let [theirs] = general.conclusions[..] else { return false };
-            [(ours.left, ours.right), (ours.right, ours.left)].into_iter().any(|(left, right)| {
-                let mut found = Vec::new();
-                let covers = self.forest.instance_of(theirs.left, left, &mut found)
-                    && self.forest.instance_of(theirs.right, right, &mut found);
-                let is_renaming = found.iter().all(|&(_, part)| self.forest.number(part).is_some());
-                let conditions = |claim: &Claim| {
-                    claim.premises.iter().filter(|atom| !crate::expr::is_typing(&self.forest, atom)).count()
-                };
-                covers && (is_renaming || conditions(general) == 0) && conditions(claim) >= conditions(general)
-            })
+    /// Tries claims again with lemmas of their own. The lightest is usually the right one, so each
+    /// later one may nest those less deeply.
+    fn prove_deeply(&mut self, mut tried: Vec<(u32, Claim)>, depth: u8) -> bool {
+        tried.sort_by_key(|&(weight, _)| weight);
+        let claims: Vec<Claim> = tried.into_iter().map(|(_, claim)| claim).collect();
+        let found =
+            claims.iter().zip((1..depth).rev()).any(|(claim, inner)| self.attempt(claim, Role::Lemma, inner).is_some());
+        if !found {
+            self.note_guesses(claims);
+        }
+        found
+    }
+
+    fn candidate(&mut self, source: Guess, laws: &[Atom], is_thorough: bool) -> Option<Candidate> {
+        let general = self.generalize(&source, laws, is_thorough)?;
+        let claim = self.tester().claim(&general);
+        let is_under_way = self.tasks.iter().flat_map(|task| &task.claims).any(|outer| self.subsumes(outer, &claim));
+        if is_under_way || matches!(self.records.get(&claim), Some(Record::Proved(_))) {
+            return None;
+        }
+        // Calls inside calls are what makes an induction hard.
+        let calls = sides(general.atoms()).map(|side| self.forest.call_subterms(side).len() as u32).sum::<u32>();
+        Some(Candidate { weight: claim_weight(&self.forest, &claim) + 2 * calls, source, general, claim, is_thorough })
+    }
+
+    /// Whether a claim is only a special case of another, and so no easier to prove by induction.
+    fn subsumes(&self, general: &Claim, special: &Claim) -> bool {
+        let ([theirs], ours) = (&general.conclusions[..], special.conclusions[0]) else { return false };
+        let conditions = |claim: &Claim| -> Vec<Atom> {
+            claim.premises.iter().copied().filter(|atom| !is_typing(&self.forest, atom)).collect()
+        };
+        let covers = |one: &Atom, other: &Atom, found: &mut Vec<_>| {
+            self.forest.instance_of(one.left, other.left, found)
+                && self.forest.instance_of(one.right, other.right, found)
+        };
+        [ours, Atom::new(ours.ty, ours.right, ours.left)].iter().any(|ours| {
+            let mut found = Vec::new();
+            covers(theirs, ours, &mut found)
+                && conditions(general)
+                    .iter()
+                    .all(|needed| conditions(special).iter().any(|given| covers(needed, given, &mut found.clone())))
         })
     }
 }

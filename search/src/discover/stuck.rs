@@ -12,9 +12,11 @@ use treecert_kernel::{Atom, Map, Tree, Type};
 /// The most hypotheses that are considered as premises.
 const MAX_CONDITIONS: usize = 7;
 
-/// The most guesses that are read off one pair of classes, and off the whole graph.
-const MAX_PER_PAIR: usize = 6;
-const MAX_GUESSES: usize = 24;
+/// The most guesses that are read off one pair of classes.
+const MAX_PER_PAIR: usize = 4;
+
+/// The most pairs of classes, other than the goal's, that are guessed to be equal.
+const MAX_LOOKALIKES: usize = 5;
 
 /// What a branch assumes.
 pub struct Context {
@@ -27,35 +29,44 @@ pub struct Context {
 impl Prover {
     /// Proves a new lemma that bears on a stuck goal, and tells whether it could.
     pub fn find_lemma(&mut self, g: &mut Graph, standing: &Standing, depth: u8) -> bool {
-        let (Standing::Unequal(_, Stuck::Atom(ty, left, right), _) | Standing::Undefined(Stuck::Atom(ty, left, right))) =
-            *standing
-        else {
-            return self.find_from_terms(g, depth);
+        let (ty, left, right) = match *standing {
+            Standing::Unequal(_, Stuck::Atom(ty, left, right), _)
+            | Standing::Undefined(Stuck::Atom(ty, left, right))
+            | Standing::Unequal((ty, left, right), ..) => (ty, left, right),
+            _ => return false,
         };
         let picture = Picture::of(self, g);
         let context = self.context(g, &picture);
-        trace!(
-            self,
-            "stuck {} if {}",
-            self.show_all(&[left, right].map(|side| picture.expr(g, side))),
-            self.show_atoms(&context.conditions)
-        );
-        let mut guesses = self.clashes(&context);
-        if ty == Type::TREE {
-            for (left, right) in differences(g, left, right) {
-                guesses.extend(self.pair_guesses(g, &picture, &context, (left, right), MAX_PER_PAIR));
-            }
-        }
-        for pair in self.lookalikes(g, &picture) {
-            if guesses.len() < MAX_GUESSES {
-                guesses.extend(self.pair_guesses(g, &picture, &Context { conditions: vec![], laws: vec![] }, pair, 2));
-            }
-        }
+        let mut exprs = vec![picture.expr(g, left), picture.expr(g, right)];
+        trace!(self, "stuck {} if {}", self.show_all(&exprs), self.show_atoms(&context.conditions));
         self.charge(g);
-        self.generalize_and_prove(guesses, &context, depth)
+        let (most, mut tried) = (1 + usize::from(self.level), Vec::new());
+        let mut guesses = self.clashes(&context);
+        for pair in differences(g, left, right).into_iter().filter(|_| ty == Type::TREE) {
+            guesses.extend(self.pair_guesses(g, &picture, &context, pair, MAX_PER_PAIR));
+        }
+        let mut lookalikes = Vec::new();
+        for pair in self.lookalikes(g, &picture).into_iter().take(MAX_LOOKALIKES) {
+            lookalikes.extend(self.pair_guesses(g, &picture, &Context { conditions: vec![], laws: vec![] }, pair, 2));
+        }
+        lookalikes.retain(|guess| !guesses.contains(guess));
+        exprs.extend(context.conditions.iter().map(|condition| condition.left));
+        let laws = context
+            .laws
+            .iter()
+            .copied()
+            .filter(|law| self.level > 1 || self.forest.is_closed(law.right))
+            .collect::<Vec<_>>();
+        if self.prove_outright(guesses, &laws, most, &mut tried)
+            || self.prove_outright(lookalikes, &laws, most, &mut tried)
+        {
+            return true;
+        }
+        let compositions = self.composition_guesses(&exprs);
+        self.prove_outright(compositions, &[], 2 * most, &mut tried) || self.prove_deeply(tried, depth)
     }
 
-    /// What the branch assumes, the newest first.
+    /// What the branch assumes, the simplest first.
     pub fn context(&mut self, g: &Graph, picture: &Picture) -> Context {
         let mut context = Context { conditions: vec![], laws: vec![] };
         for atom in picture.equations(&mut self.forest, g) {
@@ -66,28 +77,8 @@ impl Prover {
             .conditions
             .sort_by_cached_key(|atom| self.forest.weight(atom.left) + 2 * self.forest.weight(atom.right));
         context.conditions.truncate(MAX_CONDITIONS);
-        context.laws.retain(|atom| self.forest.is_closed(atom.right));
+
         context
-    }
-
-    fn find_from_terms(&mut self, g: &mut Graph, depth: u8) -> bool {
-        let picture = Picture::of(self, g);
-        let context = self.context(g, &picture);
-        let mut guesses = self.clashes(&context);
-        for pair in self.lookalikes(g, &picture).into_iter().take(MAX_GUESSES / 2) {
-            guesses.extend(self.pair_guesses(g, &picture, &context, pair, 2));
-        }
-        self.generalize_and_prove(guesses, &context, depth)
-    }
-
-    fn generalize_and_prove(&mut self, guesses: Vec<Guess>, context: &Context, depth: u8) -> bool {
-        let mut general = Vec::new();
-        for guess in guesses.into_iter().take(MAX_GUESSES) {
-            if !self.must_stop() {
-                general.extend(self.generalize(guess, &context.laws));
-            }
-        }
-        self.prove_any(&general, depth)
     }
 
     /// Ways to write that two classes are equal, each under as few conditions as make it true.
@@ -99,7 +90,15 @@ impl Prover {
         (left, right): (Term, Term),
         most: usize,
     ) -> Vec<Guess> {
-        let [lefts, rights] = [left, right].map(|side| picture.variants(&mut self.forest, g, side));
+        let [lefts, rights] = [(left, right), (right, left)].map(|(side, other)| {
+            // A leaf is true, zero and the empty list at once, so its class mixes terms of all types.
+            let (mut forms, opposite) =
+                (picture.variants(&mut self.forest, g, side), self.result_of(picture.expr(g, other)));
+            forms.retain(|&form| {
+                g.value(side).is_none() || self.forest.is_closed(form) || self.result_of(form) == opposite
+            });
+            forms
+        });
         let mut pairs: Vec<(usize, usize)> =
             (0..lefts.len()).flat_map(|l| (0..rights.len()).map(move |r| (l, r))).collect();
         // The forms that share a call are those that generalize.
@@ -132,8 +131,9 @@ impl Prover {
         subsets.into_iter().find_map(|subset| {
             let premises =
                 (0..conditions.len()).filter(|index| subset >> index & 1 == 1).map(|index| conditions[index]).collect();
-            Some(Guess { premises, conclusion })
-                .filter(|guess| self.tester().passes(guess, false) && self.tester().passes(guess, true))
+            Some(Guess { premises, conclusion }).filter(|guess| {
+                self.tester().passes(guess, false) && (conditions.is_empty() || self.tester().passes(guess, true))
+            })
         })
     }
 

@@ -11,18 +11,28 @@ use treecert_kernel::{Atom, Claim, Former, Map, Node, Tree, Type};
 const MAX_WEIGHT: u32 = 16;
 
 impl Prover {
-    /// Proves a lemma of which a claim is a special case or an easy consequence, and tells whether it could.
+    /// Proves a lemma of which an equation is a special case, and tells whether it could.
     pub fn find_wider_lemma(&mut self, claim: &Claim, depth: u8) -> bool {
         let [guess] = &self.tester().guesses(claim)[..] else { return false };
-        let mut guesses = self.through_normalizers(claim);
         let Atom { ty, left, right } = guess.conclusion;
-        if left != right && self.forest.is_discrete(ty) && guesses.is_empty() {
-            let [left, right] = [left, right].map(|side| self.programs.simplify(&mut self.forest, side));
-            let guess = Guess { premises: guess.premises.clone(), conclusion: equation(left, right) };
-            let widened: Vec<Guess> = self.with_accumulator(&guess);
-            guesses.extend([guess].into_iter().chain(widened).filter_map(|guess| self.generalize(guess, &[])));
+        if left == right || !self.forest.is_discrete(ty) {
+            return false;
         }
-        self.prove_any(&guesses, depth.max(2))
+        let [left, right] = [left, right].map(|side| self.programs.simplify(&mut self.forest, side));
+        let guess = Guess { premises: guess.premises.clone(), conclusion: equation(left, right) };
+        let guesses = self.with_accumulator(&guess).into_iter().chain([guess]).collect();
+        self.prove_one_of(guesses, depth)
+    }
+
+    /// Proves that a function on a quotient gives the same for a value and for its normal form.
+    pub fn find_normal_form_lemma(&mut self, claim: &Claim, depth: u8) -> bool {
+        let guesses = self.through_normalizers(claim);
+        guesses.into_iter().fold(false, |found, guess| self.prove_one_of(vec![guess], depth) | found)
+    }
+
+    fn prove_one_of(&mut self, guesses: Vec<Guess>, depth: u8) -> bool {
+        let mut tried = Vec::new();
+        self.prove_outright(guesses, &[], 3 + usize::from(self.level), &mut tried) || self.prove_deeply(tried, depth)
     }
 
     /// For `f x ~ f y` where `x` and `y` are the same in a quotient: `f x = f (nf x)`, also under
@@ -93,7 +103,7 @@ impl Prover {
         if is_code(&self.forest, expr) {
             return found;
         }
-        let values = self.tester().values(expr);
+        let (values, actual) = (self.tester().values(expr), self.type_of_term(expr));
         if self.forest.is_closed(expr) && self.tester().fits(ty, &values) {
             found.push(fresh);
         }
@@ -102,7 +112,7 @@ impl Prover {
         {
             let [first, second] = sort.arguments[..] else { continue };
             for (own, other, arguments) in [(first, second, [expr, fresh]), (second, first, [fresh, expr])] {
-                if other == ty && (own == sort.result || is_whole) && self.tester().fits(own, &values) {
+                if other == ty && (own == sort.result || is_whole) && own == actual {
                     found.push(self.forest.fill(sort.call, &arguments));
                 }
             }

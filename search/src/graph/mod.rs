@@ -182,8 +182,7 @@ pub struct Graph {
     pub base: usize,
     /// Whether this branch lies under a split.
     pub was_split: bool,
-    /// Whether it lies under a split of a call at a recursive type.
-    pub split_a_call: bool,
+
     /// Counts each change, so that a caller can tell whether anything happened.
     pub changes: u32,
     /// Work done and not yet charged to the budget.

@@ -118,6 +118,14 @@ impl Programs {
         self.kept.insert(function);
     }
 
+    /// The named functions of one argument that make a choice, in a fixed order.
+    pub fn unary(&self) -> Vec<Tree> {
+        let is_unary = |function: &Tree| self.arity(*function) == Some(1) && !self.is_step(*function);
+        let mut found: Vec<Tree> = self.kept.iter().copied().filter(is_unary).collect();
+        found.sort_unstable();
+        found
+    }
+
     /// The arity of a named function whose calls are not inlined.
     pub fn kept_arity(&self, function: Tree) -> Option<usize> {
         self.arity(function).filter(|_| self.kept.contains(&function))

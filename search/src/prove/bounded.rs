@@ -20,31 +20,33 @@ const NO_LONGER: &str = "\
 impl Prover {
     /// Proves a claim for all inputs within a bound, then takes an input as its own bound.
     pub(super) fn prove_bounded(&mut self, claim: &Claim, variables: &[Tree], depth: u8) -> Option<LemmaId> {
-        let hinted =
-            self.hints.1.first().copied().filter(|_| self.tasks.last().is_some_and(|task| task.role == Role::Goal));
-        let bounded: Vec<Tree> = match hinted {
-            Some(measure) => vec![measure],
-            None if self.task().no_descent => variables.to_vec(),
-            None => vec![],
-        };
-        bounded.into_iter().find_map(|size| self.prove_within(claim, size, depth))
+        if !self.hints.1.is_empty() && self.task().role == Role::Goal {
+            return self.prove_within(claim, &self.hints.1.clone(), depth);
+        }
+        let together = (variables.len() > 1).then_some(variables);
+        variables.chunks(1).chain(together).find_map(|sizes| self.prove_within(claim, sizes, depth))
     }
 
-    fn prove_within(&mut self, claim: &Claim, size: Tree, depth: u8) -> Option<LemmaId> {
-        let ty = self.type_of(claim, size);
-        let (no_longer, bound) = (self.forest.ternary(NO_LONGER), self.forest.symbol(claim.variables));
+    /// Takes a bound for each of these expressions. The bounds fall lexicographically.
+    fn prove_within(&mut self, claim: &Claim, sizes: &[Tree], depth: u8) -> Option<LemmaId> {
+        let no_longer = self.forest.ternary(NO_LONGER);
         self.programs.add(no_longer, 2);
-        let within = |prover: &mut Prover, bound| equation(prover.forest.calls(no_longer, &[size, bound]), Tree::LEAF);
-        let mut bounded = Claim { variables: claim.variables + 1, ..claim.clone() };
-        bounded.premises.extend([Atom::new(ty, bound, bound), within(self, bound)]);
-        let mut measure = vec![bound];
-        measure.extend(if self.task().role == Role::Goal { self.hints.1.get(1..).unwrap_or_default() } else { &[] });
-        measure.retain(|&part| !self.forest.has_call(part));
+        let (mut bounded, mut own_bounds) = (claim.clone(), Claim { conclusions: vec![], ..claim.clone() });
+        let mut measure = Vec::new();
+        for &size in sizes {
+            let (ty, bound) = (self.type_of(claim, size), self.forest.symbol(bounded.variables));
+            let mut within = |bound| {
+                [Atom::new(ty, bound, bound), equation(self.forest.calls(no_longer, &[size, bound]), Tree::LEAF)]
+            };
+            bounded.variables += 1;
+            bounded.premises.extend(within(bound));
+            own_bounds.conclusions.extend(within(size));
+            measure.push(bound);
+        }
         let lemma = self.induct_by(&bounded, measure, depth)?;
-        let own_bound = Claim { conclusions: vec![Atom::new(ty, size, size), within(self, size)], ..claim.clone() };
         let variables = self.forest.variables(claim.variables);
-        let first = Line::Use(self.prove(&own_bound, Role::Lemma, depth)?, variables.clone());
-        self.conclude_by(claim, vec![first, Line::Use(lemma, [&variables[..], &[size]].concat())])
+        let first = Line::Use(self.prove(&own_bounds, Role::Lemma, depth)?, variables.clone());
+        self.conclude_by(claim, vec![first, Line::Use(lemma, [&variables[..], sizes].concat())])
     }
 
     /// The type of an expression over a claim's variables.

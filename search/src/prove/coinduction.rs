@@ -2,8 +2,8 @@
 //! does not, the claim is widened to take in the pair that it did lead to.
 
 use super::Role;
-use crate::branch::{Effort, Mode, Source};
-use crate::expr::{Exprs, is_typing, variable_types};
+use crate::branch::{Effort, Mode, Source, Stuck};
+use crate::expr::{Exprs, equation, is_typing, variable_types};
 use crate::graph::{Binding, Closed, End, Graph, Need, Term};
 use crate::lemmas::{Draft, LemmaId};
 use crate::prover::Prover;
@@ -26,8 +26,11 @@ impl Prover {
             let missed = self.task().missed.take().filter(|_| !self.must_stop())?;
             trace!(self, "missed {}", self.show_claim(&missed));
             let wider = members.iter().rev().find_map(|member| {
-                let wider = self.cover(member, &missed).filter(|wider| !members.contains(wider))?;
-                (!self.tester().contradicts(&wider)).then_some((wider, member.clone()))
+                let (mut wider, pairs) = self.cover(member, &missed)?;
+                if self.tester().contradicts(&wider) {
+                    wider = self.with_invariant(&wider, &pairs)?;
+                }
+                (!members.contains(&wider)).then_some((wider, member.clone()))
             });
             // The claim itself stays the first member, and takes its one step into the relation.
             match wider {
@@ -48,14 +51,15 @@ impl Prover {
     }
 
     /// Closes a goal that came up after a step as an instance of a member, or notes that it is none.
+    /// A failure gives the condition of a member that is likely to hold, if there is one.
     pub fn again(
         &mut self,
         g: &mut Graph,
         part: (Type, Term, Term),
         mut needs: Vec<Need>,
         start: u32,
-    ) -> Option<Closed> {
-        let (_, left, right) = part;
+    ) -> Result<Closed, Option<Stuck>> {
+        let ((_, left, right), mut unmet) = (part, None);
         for rule in self.task().rules.clone() {
             let (Source::Member(member), mut found, defined) = (rule.source, Vec::new(), needs.len()) else { continue };
             g.matches_all(
@@ -77,12 +81,15 @@ impl Prover {
                 );
                 if let Some((ours, theirs)) =
                     sides.ok().filter(|&(ours, theirs)| g.equal(ours, left) && g.equal(theirs, right))
-                    && self.meet_premises(g, &rule, &arguments, Effort::Full, &mut needs).is_ok()
                 {
+                    if let Err((stuck, _)) = self.meet_premises(g, &rule, &arguments, Effort::Full, &mut needs) {
+                        unmet = unmet.or(Some(stuck).filter(|stuck| matches!(stuck, Stuck::Atom(Type::TREE, ..))));
+                        continue;
+                    }
                     needs.extend([Need::Equal(ours, left), Need::Equal(theirs, right)]);
                     needs.extend(arguments.iter().map(|&argument| Need::exists(argument)));
                     let end = End::Again(member, g.exprs(&mut self.forest, &arguments));
-                    return Some(g.finish(&mut self.forest, start, needs, end));
+                    return Ok(g.finish(&mut self.forest, start, needs, end));
                 }
             }
             needs.truncate(defined);
@@ -90,7 +97,7 @@ impl Prover {
         let missed = self.lift(g, part, false).0;
         let is_false = self.tester().contradicts(&missed);
         self.task().missed = Some(if is_false { self.lift(g, part, true).0 } else { missed });
-        None
+        Err(unmet)
     }
 
     fn observe(&mut self, index: usize, depth: u8) -> Option<Draft> {
@@ -102,8 +109,9 @@ impl Prover {
         Some(Draft { claim, measure: vec![], script })
     }
 
-    /// The least general claim of which both of these are instances, their conditions aside.
-    fn cover(&mut self, one: &Claim, other: &Claim) -> Option<Claim> {
+    /// The least general claim of which both of these are instances, their conditions aside,
+    /// and what each of its variables is in the two.
+    fn cover(&mut self, one: &Claim, other: &Claim) -> Option<(Claim, Vec<(Tree, Tree)>)> {
         let (ours, theirs, mut pairs) = (one.conclusions[0], other.conclusions[0], Vec::new());
         let [left, right] = [(ours.left, theirs.left), (ours.right, theirs.right)].map(|(a, b)| {
             let (a, b) = (self.programs.simplify(&mut self.forest, a), self.programs.simplify(&mut self.forest, b));
@@ -140,7 +148,33 @@ impl Prover {
                 None => premises.push(Atom::new(ty, own, own)),
             }
         }
-        Some(Claim { variables: pairs.len() as u32, premises, conclusions: vec![Atom::new(ours.ty, left, right)] })
+        Some((
+            Claim { variables: pairs.len() as u32, premises, conclusions: vec![Atom::new(ours.ty, left, right)] },
+            pairs,
+        ))
+    }
+
+    /// The claim under a condition that two concrete states both meet, and that makes it pass testing:
+    /// that a function of one variable is true, or is another variable.
+    fn with_invariant(&mut self, claim: &Claim, states: &[(Tree, Tree)]) -> Option<Claim> {
+        let variables = self.forest.variables(claim.variables);
+        let (firsts, seconds): (Vec<Tree>, Vec<Tree>) = states.iter().copied().unzip();
+        let is_concrete = firsts.iter().chain(&seconds).all(|&value| self.forest.is_closed(value));
+        for function in self.programs.unary().into_iter().filter(|_| is_concrete) {
+            for &argument in &variables {
+                let call = self.forest.call(function, argument);
+                for &result in variables.iter().chain([&Tree::LEAF]).filter(|&&result| result != argument) {
+                    let mut holds =
+                        |state: &[Tree]| self.tester().value(call, state) == Some(self.forest.fill(result, state));
+                    let mut narrower = claim.clone();
+                    narrower.premises.push(equation(call, result));
+                    if holds(&firsts) && holds(&seconds) && !self.tester().contradicts(&narrower) {
+                        return Some(narrower);
+                    }
+                }
+            }
+        }
+        None
     }
 
     /// What two expressions have in common, with a variable for each pair of parts that differ.

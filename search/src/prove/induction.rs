@@ -54,6 +54,19 @@ impl Prover {
             if depth > 0 && (self.must_stop() || self.tester().contradicts(&claims[0])) {
                 return None;
             }
+            let is_measured = !self.hints.1.is_empty() && self.task().role == Role::Goal;
+            if depth > 0 && claims.len() == 1 && (is_measured || self.task().no_descent) {
+                let found = self.prove_bounded(&claims[0], &roots[0].variables, depth);
+                if found.is_some() {
+                    return found;
+                }
+            }
+            if depth > 0 && claims.len() == 1 && self.find_normal_form_lemma(&claims[0], depth) {
+                let found = self.try_measure(&roots, measures[0].clone(), 0);
+                if found.is_some() {
+                    return found;
+                }
+            }
             if depth > 0 && self.task().role == Role::Goal {
                 self.learn_about_comparisons();
             }
@@ -69,17 +82,11 @@ impl Prover {
             }
         }
         self.task().measures.clear();
-        if depth == 0 || claims.len() > 1 || self.must_stop() {
+        if depth < 3 || claims.len() > 1 || self.must_stop() {
             return None;
         }
-        if self.find_wider_lemma(&claims[0], depth) {
-            let found = measures.into_iter().find_map(|measure| self.try_measure(&roots, measure, 0));
-            self.task().measures.clear();
-            if found.is_some() {
-                return found;
-            }
-        }
-        self.prove_bounded(&claims[0], &roots[0].variables, depth)
+        self.find_wider_lemma(&claims[0], depth)
+            .then(|| measures.into_iter().find_map(|measure| self.try_measure(&roots, measure, 0)))?
     }
 
     /// Proves each member with its measure.
@@ -105,7 +112,7 @@ impl Prover {
     pub(super) fn room(&self, depth: u8) -> Room {
         let is_goal = self.tasks.last().is_some_and(|task| task.role != Role::Lemma);
         let more = if is_goal { self.level.saturating_sub(1) } else { self.level / 3 };
-        Room { depth, splits: 14 + 6 * more, eager: 2 + more / 2, free: 2 + more }
+        Room { depth, splits: 14 + 6 * more, eager: 2 + more / 2, free: 1 + more, calls: 1 + more.min(1) }
     }
 
     fn root(&mut self, index: usize) -> Root {
@@ -205,6 +212,7 @@ impl Prover {
     /// Proves a claim whose measure is given, as a lemma of its own.
     pub(super) fn induct_by(&mut self, claim: &Claim, measure: Vec<Tree>, depth: u8) -> Option<LemmaId> {
         let outer = (self.task().claims.clone(), self.task().rules.clone());
+        self.task().measures.clear();
         self.set_members(std::slice::from_ref(claim));
         let root = self.root(0);
         let found = self.try_measure(&[root], vec![measure], depth);

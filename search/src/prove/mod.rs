@@ -128,7 +128,8 @@ impl Prover {
         if role == Role::Signature && depth == 0 {
             return self.prove(claim, role, depth);
         }
-        let (steps, laws) = ((PLAIN_STEPS * 8_u64.pow(depth.into())) << self.level.saturating_sub(1), self.rules.laws);
+        let (steps, laws) =
+            ((PLAIN_STEPS << self.level.saturating_sub(1)) * u64::from(1 + depth).pow(2), self.rules.laws);
         let (found, ran_out) = self.capped(steps, |prover| (prover.prove(claim, role, depth), prover.remaining() == 0));
         if found.is_none() && ran_out && !self.must_stop() {
             self.record_failure(claim, depth, laws);

@@ -90,7 +90,7 @@ impl Prover {
         }
         let [left, right] = sides.map(|side| self.forest.fill(pattern.call, &side));
         claim.conclusions.push(Atom::new(result, left, right));
-        let Some(lemma) = self.attempt(&claim, Role::Signature, self.level.min(2)) else { return false };
+        let Some(lemma) = self.attempt(&claim, Role::Signature, self.full_depth()) else { return false };
         self.rules.of(lemma).is_some_and(|rule| self.by_signature(g, &rule, parts, Effort::Full).is_ok())
     }
 
@@ -145,7 +145,10 @@ impl Prover {
             let is_fixed = later.is_empty()
                 && g.value(argument).is_some_and(|tree| tree == Tree::LEAF || self.forest.size(tree) > 32);
             let is_typed = g.facts_of(argument).any(|fact| !self.forest.is_discrete(fact.ty));
-            let keeps = later.is_empty() && (is_code || is_fixed) && !is_typed;
+            // A stream's state changes from call to call, inside code that does not.
+            let outline = Lifter::default().whole(&mut self.forest, g, argument);
+            let is_steady = later.iter().all(|&value| self.forest.instance_of(outline, value, &mut Vec::new()));
+            let keeps = (is_fixed || (is_code && is_steady)) && !is_typed;
             arguments.push(keeps.then(|| lifter.whole(&mut self.forest, g, argument)));
             later.truncate(200);
             seen.push((!keeps).then(|| ([own, later].concat(), argument)));

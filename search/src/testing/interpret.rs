@@ -9,7 +9,10 @@ use smallvec::SmallVec;
 use treecert_kernel::{Former, Node, Set, Tree, Type};
 
 /// The unfoldings and rule firings that one value may take.
-pub const FUEL: u32 = 1_200;
+pub const FUEL: u32 = 240;
+
+/// The same for a step of a stream, whose code is run rule by rule.
+const STEP_FUEL: u32 = 1_200;
 
 /// How many items of two streams are compared.
 const PREFIX: u32 = 7;
@@ -37,6 +40,12 @@ impl Tester<'_> {
     /// Whether two values are the same at a type, as far as a few samples show.
     pub fn same(&mut self, ty: Type, left: Tree, right: Tree) -> Option<bool> {
         self.same_within(ty, left, right, PREFIX)
+    }
+
+    /// The value of an expression with these values for its symbols, if the run is short.
+    pub fn value(&mut self, expr: Tree, values: &[Tree]) -> Option<Tree> {
+        self.tests.fuel = FUEL / 2;
+        self.evaluate(expr, values)
     }
 
     /// The first value applied to the others.
@@ -68,7 +77,7 @@ impl Tester<'_> {
     fn same_by_definition(&mut self, ty: Type, left: Tree, right: Tree, depth: u32) -> Option<bool> {
         self.tests.work += 12;
         let mut parts: SmallVec<[(Type, Tree, Tree); 4]> = SmallVec::new();
-        let both = |tester: &mut Self, f| tester.run(&[f, left], FUEL).zip(tester.run(&[f, right], FUEL));
+        let both = |tester: &mut Self, f| tester.run(&[f, left], STEP_FUEL).zip(tester.run(&[f, right], STEP_FUEL));
         match *self.forest.former(ty) {
             _ if left == right && self.opaque(left).is_some_and(|(own, _)| own == ty) => {}
             Former::Data(..) => {

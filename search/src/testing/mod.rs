@@ -238,7 +238,7 @@ impl Tester<'_> {
         std::array::from_fn(|row| {
             let values: Values = columns.iter().map(|column| column[row]).collect::<Option<_>>()?;
             // A run that is too long in some rows is likely to be so in the rest.
-            let value = self.run(&values, if cut_off < 3 { interpret::FUEL } else { interpret::FUEL / 16 });
+            let value = self.run(&values, if cut_off < 2 { interpret::FUEL } else { interpret::FUEL / 8 });
             cut_off += u32::from(value.is_none());
             value
         })

@@ -32,9 +32,11 @@ impl Tester<'_> {
     pub(super) fn sample_cell(&mut self, variable: u32, block: u32, row: usize) -> Option<Tree> {
         let mut random = Random(u64::from(variable) << 32 | (u64::from(block) * ROWS as u64 + row as u64));
         random = Random(random.next());
-        let scale = SCALES[row % SCALES.len()] + u64::from(block > 1 && row == ROWS - 1) * 4;
-        let size = random.up_to(scale);
-        self.sample(self.tests.variables[variable as usize], size, scale.min(4), &mut random)
+        let (scale, ty) = (SCALES[row % SCALES.len()], self.tests.variables[variable as usize]);
+        // Some laws fail only where one value is much larger than the rest.
+        let stands_out = block > 0 && random.up_to(4) == 0;
+        let size = random.up_to(scale) + if stands_out { 2 + random.up_to(3) } else { 0 };
+        self.sample(ty, size, scale.min(4), &mut random)
     }
 
     /// Up to four different members of a type.
