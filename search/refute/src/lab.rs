@@ -1,6 +1,7 @@
 //! What every strategy works with: the problem, an evaluator, a meter, and what is known so far.
 
 use crate::members::Catalog;
+use crate::suspects::Suspects;
 use treecert_eval::Evaluator;
 use treecert_kernel::{Atom, Claim, Forest, Former, Map, Node, Set, Tree, Type};
 use treecert_problem::Problem;
@@ -69,6 +70,7 @@ pub(crate) struct Notes {
     /// The newest tree that a run gave, which tells how far the forest has grown.
     pub newest: usize,
     pub catalog: Catalog,
+    pub suspects: Suspects,
     /// Atoms of values that hold with no lemma.
     pub holding: Set<Atom>,
     /// For an atom of values that was tested as a premise, the lemmas it needs, or `None` if it failed.

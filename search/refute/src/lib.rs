@@ -10,6 +10,7 @@ mod recall;
 mod sampling;
 mod shrink;
 mod survey;
+mod suspects;
 
 pub use survey::{Members, premises_can_hold};
 
@@ -49,16 +50,21 @@ enum Strategy {
     Retry,
     Draw,
     Narrow(Policy),
+    /// The same without the constructor that makes runs diverge, once one is suspected.
+    Avoid(Policy),
 }
 
 /// Each strategy with its share of the steps, and the steps that others spend before it starts.
-const STRATEGIES: [(Strategy, u64, u64); 6] = [
+const STRATEGIES: [(Strategy, u64, u64); 9] = [
     (Strategy::List, 2, 0),
     (Strategy::Retry, 2, 0),
     (Strategy::Draw, 1, 60_000),
     (Strategy::Narrow(Policy::Size), 5, 30_000),
     (Strategy::Narrow(Policy::Depth), 7, 60_000),
     (Strategy::Narrow(Policy::Chance), 3, 120_000),
+    (Strategy::Avoid(Policy::Size), 10, 30_000),
+    (Strategy::Avoid(Policy::Depth), 14, 60_000),
+    (Strategy::Avoid(Policy::Chance), 6, 120_000),
 ];
 
 /// The steps after which listing and drawing stop, since each instance adds to the forest.
@@ -132,10 +138,18 @@ impl Refuter {
 
     /// Whether every strategy has run its course, so that more turns would find nothing.
     pub fn is_exhausted(&self) -> bool {
-        let idle = |(&(strategy, ..), &spent): (&(Strategy, u64, u64), &u64)| {
-            spent == u64::MAX || (strategy == Strategy::Retry && self.sampling.retry_cost().is_none())
-        };
-        STRATEGIES.iter().zip(&self.shares).all(idle)
+        (0..STRATEGIES.len()).all(|index| self.price(index).is_none())
+    }
+
+    /// The steps that must be at hand before a strategy goes on, if it has anything to do.
+    fn price(&self, index: usize) -> Option<u64> {
+        match STRATEGIES[index].0 {
+            _ if self.shares[index] == u64::MAX => None,
+            // A run cannot be paused, so a long one waits until the turns have paid for it.
+            Strategy::Retry => self.sampling.retry_cost(),
+            Strategy::Avoid(_) => self.notes.suspects.prime.map(|_| 0),
+            _ => Some(0),
+        }
     }
 
     /// Gives short shares to the strategy that is furthest behind, until one finds a failure.
@@ -149,13 +163,15 @@ impl Refuter {
                     return None;
                 }
             }
+            let (until, suspect) = (self.granted.min(start + 10_000), self.notes.suspects.prime);
             let (strategy, mut lab) = (STRATEGIES[index].0, Lab { problem, notes: &mut self.notes });
             let progress = match strategy {
                 Strategy::List | Strategy::Draw if self.shares[index] > SAMPLING_STEPS => Progress::Done,
                 Strategy::List => self.sampling.list(&mut lab),
                 Strategy::Draw => self.sampling.draw(&mut lab),
                 Strategy::Retry => self.sampling.retry(&mut lab),
-                Strategy::Narrow(policy) => self.narrowing.advance(&mut lab, policy, self.granted.min(start + 10_000)),
+                Strategy::Narrow(policy) => self.narrowing.advance(&mut lab, policy, None, until),
+                Strategy::Avoid(policy) => self.narrowing.advance(&mut lab, policy, suspect, until),
             };
             self.notes.spent += 1;
             self.shares[index] += self.notes.spent - start;
@@ -170,11 +186,9 @@ impl Refuter {
 
     fn furthest_behind(&self) -> Option<usize> {
         let place = |index: usize| {
-            let ((strategy, share, delay), spent) = (STRATEGIES[index], self.shares[index]);
-            // A run cannot be paused, so a long one waits until the turns have paid for it.
-            let ahead = if strategy == Strategy::Retry { self.sampling.retry_cost()? } else { 0 };
-            (spent != u64::MAX && self.notes.spent + ahead <= self.granted)
-                .then(|| ((spent + ahead) / share + delay / 2, index))
+            let ((_, share, delay), price) = (STRATEGIES[index], self.price(index)?);
+            (self.notes.spent + price <= self.granted)
+                .then(|| ((self.shares[index] + price) / share + delay / 2, index))
         };
         (0..STRATEGIES.len()).filter_map(place).min().map(|(_, index)| index)
     }

@@ -55,7 +55,9 @@ impl Sampling {
         if next < count {
             self.batch.next += 1;
             let instance = Instance { conclusion, values: self.batch.values[next * width..][..width].to_vec() };
-            return match lab.judge(&instance, self.effort) {
+            let finding = lab.judge(&instance, self.effort);
+            lab.tally(&instance, matches!(finding, Finding::Unsure(Some(_))));
+            return match finding {
                 Finding::Fails(failure) => Found(failure),
                 Finding::Passes => Going,
                 Finding::Unsure(run) => {

@@ -1,6 +1,6 @@
 //! Makes a witness smaller, one change at a time, for as long as the claim still fails.
 
-use crate::judge::{Failure, Finding};
+use crate::judge::{Effort, Failure, Finding};
 use crate::lab::{Instance, Lab, Slot};
 use crate::members::carrier;
 use treecert_kernel::{Atom, Forest, Map, Set, Tree, Type};
@@ -9,19 +9,19 @@ use treecert_kernel::{Atom, Forest, Map, Set, Tree, Type};
 const SMALL: usize = 12;
 
 /// A value within a witness.
-struct Piece {
-    ty: Type,
+pub(crate) struct Piece {
+    pub ty: Type,
     tree: Tree,
     /// Its count of constructors.
     size: usize,
     /// The piece that holds it, and the index of its field there; or else its slot.
     holder: Result<(usize, usize), usize>,
     /// Its constructor's shape and its fields.
-    made: Option<(Tree, Vec<Tree>)>,
+    pub made: Option<(Tree, Vec<Tree>)>,
 }
 
 /// The pieces of the values whose sides are identical, in preorder.
-fn pieces(forest: &Forest, slots: &[Slot], instance: &Instance) -> Vec<Piece> {
+pub(crate) fn pieces(forest: &Forest, slots: &[Slot], instance: &Instance) -> Vec<Piece> {
     let whole = slots.iter().zip(&instance.values).enumerate().filter(|(_, (_, [x, y]))| x == y);
     let mut pending: Vec<_> = whole.rev().map(|(index, (slot, pair))| (slot.ty, pair[0], Err(index))).collect();
     let mut pieces: Vec<Piece> = Vec::new();
@@ -100,7 +100,7 @@ impl Shrinker<'_, '_> {
             if !self.tried.insert(instance.clone()) {
                 continue;
             }
-            if let Finding::Fails(failure) = self.lab.judge(&instance, self.best.effort)
+            if let Finding::Fails(failure) = self.lab.judge(&instance, Effort::allowing(8 * self.best.cost))
                 && failure.owed.iter().all(self.has_lemma)
             {
                 self.best = failure;

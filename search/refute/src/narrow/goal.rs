@@ -14,7 +14,8 @@ const POOL: usize = 24;
 /// One way to fill a hole.
 #[derive(Debug)]
 pub(super) struct Choice {
-    pub shape: Tree,
+    /// Its type, and its shape or its whole tree.
+    pub constructor: (Type, Tree),
     /// The node of a shape with no fields.
     pub constant: NodeId,
     /// The kind of each field.
@@ -91,7 +92,7 @@ impl Goal {
         for kind in &mut kinds {
             kind.predicates.iter_mut().for_each(|predicate| *predicate = compiler.function(*predicate));
             for choice in kind.choices.iter_mut().filter(|choice| choice.fields.is_empty()) {
-                choice.constant = compiler.constant(choice.shape);
+                choice.constant = compiler.constant(choice.constructor.1);
             }
         }
         (goal.program, goal.kinds, goal.families) = (compiler.finish(), kinds, families.len());
@@ -271,7 +272,13 @@ impl Writer<'_, '_> {
         if matches!(self.lab.forest().former(ty), Former::Arrow(..) | Former::Codata(..)) {
             for (rank, pair) in self.lab.smallest(Slot { ty, paired: false }, POOL).into_iter().enumerate() {
                 let excess = (rank + 1).ilog2() as usize;
-                kind.choices.push(Choice { shape: pair[0], constant: 0, fields: Vec::new(), excess, recurs: false });
+                kind.choices.push(Choice {
+                    constructor: (ty, pair[0]),
+                    constant: 0,
+                    fields: Vec::new(),
+                    excess,
+                    recurs: false,
+                });
             }
         }
         for case in self.lab.forest().cases(ty).clone().iter() {
@@ -279,7 +286,7 @@ impl Writer<'_, '_> {
                 let fields = case.fields.iter().map(|&field| self.kind(field)).collect();
                 let recurs = case.fields.iter().any(|&field| family(&self.lab.problem.forest, field) == own);
                 let excess = self.lab.least_of(case) - self.lab.least(ty);
-                kind.choices.push(Choice { shape: case.shape, constant: 0, fields, excess, recurs });
+                kind.choices.push(Choice { constructor: (ty, case.shape), constant: 0, fields, excess, recurs });
             }
         }
         kind.choices.sort_by_key(|choice| choice.excess);

@@ -13,6 +13,7 @@ pub(crate) use rounds::Policy;
 
 use crate::Progress;
 use crate::lab::Lab;
+use crate::suspects::Suspect;
 use goal::Goal;
 use search::Search;
 
@@ -20,15 +21,15 @@ use search::Search;
 #[derive(Debug, Default)]
 pub(crate) struct Narrowing {
     goal: Option<Goal>,
-    searches: [Option<Search>; 3],
+    searches: [[Option<Search>; 3]; 2],
 }
 
 impl Narrowing {
     /// Goes on with one policy until about `until` steps are spent in all.
-    pub fn advance(&mut self, lab: &mut Lab, policy: Policy, until: u64) -> Progress {
+    pub fn advance(&mut self, lab: &mut Lab, policy: Policy, avoided: Option<Suspect>, until: u64) -> Progress {
         let goal = self.goal.get_or_insert_with(|| Goal::new(lab));
-        let search = &mut self.searches[policy as usize];
-        let progress = search.get_or_insert_with(|| Search::new(goal, policy)).advance(lab, goal, until);
+        let search = &mut self.searches[usize::from(avoided.is_some())][policy as usize];
+        let progress = search.get_or_insert_with(|| Search::new(goal, policy, avoided)).advance(lab, goal, until);
         if matches!(progress, Progress::Done) {
             *search = None;
         }

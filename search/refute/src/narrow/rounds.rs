@@ -2,6 +2,7 @@
 
 use super::goal::{Goal, Kind};
 use crate::lab::Dice;
+use crate::suspects::Suspect;
 
 /// A way to keep a round finite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +20,11 @@ pub(super) type Bounds = u64;
 /// A run was cut off, or the judge did not confirm a candidate.
 pub(super) const UNSURE: Bounds = 1 << 63;
 
+/// The greatest bound on a size or a depth.
+const LARGEST: usize = 8000;
+/// How often a round that met no bound is run again.
+const REPEATS: u32 = 256;
+
 fn bound(family: usize) -> Bounds {
     1 << (family % 63)
 }
@@ -26,6 +32,8 @@ fn bound(family: usize) -> Bounds {
 #[derive(Debug)]
 pub(super) struct Rounds {
     pub policy: Policy,
+    /// A constructor that is never chosen.
+    avoided: Option<Suspect>,
     /// How much larger than the smallest an instance may be.
     size: usize,
     /// How deep each family may nest.
@@ -38,21 +46,25 @@ pub(super) struct Rounds {
     pub guessing: bool,
     /// The bounds that were met in this round.
     met: Bounds,
+    /// How many rounds met no bound, so that the next differed only in its fuel.
+    repeats: u32,
     last_work: u64,
     given_up: u64,
     dice: Dice,
 }
 
 impl Rounds {
-    pub fn new(goal: &Goal, policy: Policy) -> Rounds {
+    pub fn new(goal: &Goal, policy: Policy, avoided: Option<Suspect>) -> Rounds {
         Rounds {
             policy,
+            avoided,
             size: 2,
             depths: vec![1; goal.families],
             patience: if policy == Policy::Size { u64::MAX } else { 400_000 },
             conclusion_first: false,
             guessing: policy == Policy::Depth,
             met: 0,
+            repeats: 0,
             last_work: 0,
             given_up: 0,
             dice: Dice(policy as u64),
@@ -69,7 +81,9 @@ impl Rounds {
                 _ => choice.excess == 0 || !choice.recurs || depth < self.depths[kind.family],
             }
         };
-        order.extend((0..kind.choices.len()).rev().filter(allowed));
+        let all = || (0..kind.choices.len()).filter(|&index| self.avoided != Some(kind.choices[index].constructor));
+        order.extend(all().rev().filter(allowed));
+        let bounds = if order.len() - start < all().count() { bound(kind.family) } else { 0 };
         let own = &mut order[start..];
         let shuffled = match self.policy {
             Policy::Size => false,
@@ -83,13 +97,21 @@ impl Rounds {
                 own.sort_by_key(|&index| kind.choices[index].recurs);
             }
         }
-        let bounds = if own.len() < kind.choices.len() { bound(kind.family) } else { 0 };
         self.met |= bounds;
         bounds
     }
 
-    /// Sets up the next round. `bounds` are those that the end of this one rests on, if it ended.
-    pub fn next(&mut self, bounds: Option<Bounds>, work: u64) {
+    /// Sets up the next round, if there is any point in one. `bounds` are those that the end of
+    /// this one rests on, if it ended.
+    pub fn next(&mut self, bounds: Option<Bounds>, work: u64) -> bool {
+        self.repeats += u32::from(bounds == Some(UNSURE));
+        if bounds == Some(0)
+            || self.repeats > REPEATS
+            || self.size > LARGEST
+            || self.depths.iter().any(|&depth| depth > LARGEST)
+        {
+            return false;
+        }
         match self.policy {
             Policy::Size => {
                 // Where each size adds little, as with one number, the bound grows faster.
@@ -99,7 +121,7 @@ impl Rounds {
             Policy::Depth => {
                 if bounds.is_none() {
                     self.given_up += 1;
-                    self.patience += self.patience / 2;
+                    self.patience = self.patience.saturating_add(self.patience / 2);
                     self.conclusion_first = self.given_up % 4 == 2;
                 }
                 let grown = bounds.unwrap_or(if self.given_up.is_multiple_of(3) { self.met } else { 0 });
@@ -120,5 +142,6 @@ impl Rounds {
             }
         }
         self.met = 0;
+        true
     }
 }

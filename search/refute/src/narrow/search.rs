@@ -8,6 +8,7 @@ use super::rounds::{Bounds, Policy, Rounds, UNSURE};
 use crate::Progress;
 use crate::judge::{Effort, Failure, Finding};
 use crate::lab::{Instance, Lab};
+use crate::suspects::Suspect;
 use treecert_kernel::{Forest, Node as Shape, Tree};
 
 /// How many units of the graph's work take as long as one step of the budget.
@@ -101,9 +102,9 @@ pub(super) struct Search {
 }
 
 impl Search {
-    pub fn new(goal: &Goal, policy: Policy) -> Search {
+    pub fn new(goal: &Goal, policy: Policy, avoided: Option<Suspect>) -> Search {
         let mut graph = Graph::new(&goal.program);
-        let (start, rounds) = (graph.mark(), Rounds::new(goal, policy));
+        let (start, rounds) = (graph.mark(), Rounds::new(goal, policy, avoided));
         let (holes, tests, levels, untried, conflict, fields) = Default::default();
         let (began, size, fuel, cut_off, unconfirmed) = (None, 0, 4000, 0, 0);
         Search {
@@ -150,11 +151,10 @@ impl Search {
         }
         let (going, work) = (self.choose(lab.forest(), goal), self.graph.work - began);
         if !going || work > self.rounds.patience {
-            if !going && self.conflict.bounds == 0 && found.is_none() {
+            self.began = None;
+            if !self.rounds.next((!going).then_some(self.conflict.bounds), work) && found.is_none() {
                 return Progress::Done;
             }
-            self.rounds.next((!going).then_some(self.conflict.bounds), work);
-            self.began = None;
         }
         found.map_or(Progress::Going, Progress::Found)
     }
@@ -293,7 +293,7 @@ impl Search {
             let field = self.hole(goal, field, depth, Some(number));
             self.fields.push(field);
         }
-        let value = if choice.fields.is_empty() { choice.constant } else { self.build(forest, choice.shape) };
+        let value = if choice.fields.is_empty() { choice.constant } else { self.build(forest, choice.constructor.1) };
         self.graph.fill(node, value, jumping.then_some(number as u32));
     }
 
@@ -314,7 +314,7 @@ impl Search {
         let choice = goal.kinds[kind].choices.get(level.map_or(0, |level| level.choice))?;
         let field = |(index, &kind)| self.value(lab, goal, kind, level.map(|level| level.holes + index));
         let fields = choice.fields.iter().enumerate().map(field).collect::<Option<Vec<Tree>>>()?;
-        Some(lab.fill(choice.shape, &fields))
+        Some(lab.fill(choice.constructor.1, &fields))
     }
 
     fn confirm(&mut self, lab: &mut Lab, goal: &Goal) -> Option<Box<Failure>> {
@@ -326,10 +326,13 @@ impl Search {
         self.unconfirmed += 1;
         goal.instances.iter().find_map(|(conclusion, places)| {
             let values = places.iter().map(|sides| sides.map(|unknown| unknowns[unknown])).collect();
-            match lab.judge(&Instance { conclusion: *conclusion, values }, effort) {
-                Finding::Fails(failure) => Some(failure),
-                _ => None,
+            let instance = Instance { conclusion: *conclusion, values };
+            match lab.judge(&instance, effort) {
+                Finding::Fails(failure) => return Some(failure),
+                Finding::Unsure(_) => lab.tally(&instance, true),
+                Finding::Passes => {}
             }
+            None
         })
     }
 }
