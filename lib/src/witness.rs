@@ -141,6 +141,7 @@ impl Argument {
 struct Path<'a> {
     workspace: &'a Workspace,
     statement: ClaimId,
+    conclusion: usize,
     moves: &'a [Move],
     /// The moves that lead to the results.
     leading: usize,
@@ -156,9 +157,13 @@ impl Observer for Path<'_> {
         let printer = || self.workspace.claim_printer(self.statement, forest);
         if self.types.len() == self.leading {
             let printer = printer();
-            let show = |tree| printer.tree(tree, Some(values.ty));
+            let is_equation = self.types.is_empty() && values.ty == Type::TREE;
+            let show = |tree| {
+                if is_equation { printer.result(self.conclusion, tree) } else { printer.tree(tree, Some(values.ty)) }
+            };
             let right = (values.left != values.right).then(|| show(values.right));
-            self.results = Some(Results { left: show(values.left), right, ty: printer.ty(values.ty) });
+            let ty = if values.ty == Type::TREE { "Tree".to_owned() } else { printer.ty(values.ty) };
+            self.results = Some(Results { left: show(values.left), right, ty });
         }
         let stream = self.types.last().copied().filter(|&ty| forest.layer(ty).is_some());
         if let Some(stream) = stream.filter(|_| self.types.len() > self.leading) {
@@ -201,7 +206,9 @@ impl Counterexample {
         let moves = &refutation.path[..];
         let leading = moves.iter().rposition(|next| matches!(next, Move::Apply(..))).map_or(0, |last| last + 1);
         let (types, steps) = Default::default();
-        let mut path = Path { workspace, statement, moves, leading, types, results: None, steps, omitted: 0 };
+        let conclusion = refutation.conclusion as usize;
+        let mut path =
+            Path { workspace, statement, conclusion, moves, leading, types, results: None, steps, omitted: 0 };
         replayer.observe(certificate, &mut path).expect("a certificate that was accepted is accepted again");
 
         let (forest, mut atoms) = (replayer.forest(), Arguments::of(replayer.forest(), &refutation).0);

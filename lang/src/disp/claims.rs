@@ -69,7 +69,13 @@ impl<'a> Reader<'_, 'a> {
             let ty = stated.statement.claim.conclusions[0].ty;
             for side in sides {
                 let own = self.definition_named(side).filter(|&side| self.workspace.definition(side).file == self.file);
-                own.into_iter().for_each(|definition| self.workspace.add_signature(definition, sort, ty));
+                let Some(definition) = own else { continue };
+                self.workspace.add_signature(definition, sort, ty);
+                // The library states in this way the types that a function can have only once it is defined.
+                if self.workspace.file(self.file).built_in {
+                    let program = self.workspace.program_mut(definition);
+                    (program.scheme, program.generic) = (sort.clone(), sort.has_variable());
+                }
             }
         }
         stated.sorts.extend(sorts.into_iter().filter(|sort| !sort.is_unknown()));

@@ -149,7 +149,14 @@ impl Printer<'_> {
     }
 
     fn disp_within(&self, out: &mut Out, term: Term, sort: &Sort, place: Place, variable: Variable) {
-        let sort = &if sort.is_unknown() { self.infer_term(term) } else { sort.clone() };
+        let is_misfit = |tree| {
+            let is_value = !matches!(self.forest.node(tree), Node::Symbol(_) | Node::Call(..));
+            is_value
+                && matches!(sort.carrier().head, Head::Data(_))
+                && self.constructor_of(tree, sort.carrier()).is_none()
+        };
+        let is_known = !sort.is_unknown() && !matches!(term, Term::Plain(tree) if is_misfit(tree));
+        let sort = &if is_known { sort.clone() } else { self.infer_term(term) };
         match term {
             _ if out.full => return,
             Term::Own(tree) => return self.at_home().disp_term(out, Term::Plain(tree), sort, place),

@@ -116,12 +116,17 @@ impl Printer<'_> {
                 Value::Definition(id) => {
                     (Some(workspace.definition(id).file), workspace.program(id).anonymous, written.contains(&id))
                 }
-                Value::Constructor(..) => (None, false, false),
+                Value::Constructor(data, _) => {
+                    (None, false, self.stated.is_some_and(|stated| stated.reach.datatypes.contains(&data)))
+                }
             };
             let is_whole = matches!(entry, Entry::Value(_));
-            // A small tree is many things, and takes a name only if their sorts agree.
-            let suits =
-                if size < 5 { agreement > 1 && is_whole } else { size >= PLAIN || (agreement >= 0 && is_whole) };
+            // A small tree is many things, and takes a name only if their sorts agree or the claim uses it.
+            let suits = if size < 5 {
+                is_whole && (agreement > 1 || (written && used_at.arrows() > 0 && (agreement > 0 || anonymous)))
+            } else {
+                size >= PLAIN || (agreement >= 0 && is_whole)
+            };
             let is_specific = file == Some(self.file) && !anonymous && (size >= PLAIN || agreement > 1);
             let rank = (visible, is_whole, agreement >= 0, written, !anonymous, is_specific, agreement, file.is_none());
             (suits && (visible || size >= PLAIN) && !(anonymous && file == Some(FileId::PRELUDE))).then_some(rank)

@@ -39,7 +39,7 @@ impl<'a> Printer<'a> {
     fn substitution(&self, tree: Tree) -> Option<(Tree, Tree)> {
         let Node::Fork(left, q) = self.forest.node(tree) else { return None };
         let Node::Stem(p) = self.forest.node(left) else { return None };
-        (self.constant(p).is_none() || (self.constant(q).is_none() && !self.is_identity(q))).then_some((p, q))
+        (self.constant(p).is_none() || self.constant(q).is_none()).then_some((p, q))
     }
 
     /// `c`, if this is `K c`.
@@ -70,6 +70,8 @@ impl<'a> Printer<'a> {
                     let is_named =
                         || self.name_of(tree, &Sort::unknown()).is_some_and(|entry| !self.is_anonymous(entry.value()));
                     match self.substitution(tree).filter(|_| !is_named()) {
+                        // `{x} => f x` would compile to `f` alone.
+                        Some((p, q)) if self.constant(p).is_some() => (self.body(p), Term::Body(q)),
                         Some((p, q)) => (self.body(p), self.body(q)),
                         None => (Term::Plain(tree), Term::Variable),
                     }
@@ -118,7 +120,11 @@ impl<'a> Printer<'a> {
         let shown = arguments.len().min(self.limit);
         let sorts: Vec<Sort> = arguments[..shown].iter().map(|&argument| known(argument)).collect();
         let used_at = function_sort(&sorts, sort);
-        match if let Term::Plain(head) = head { self.name_of(head, &used_at) } else { None } {
+        let name = |head: Tree| {
+            self.name_of(head, &used_at)
+                .filter(|entry| self.forest.size(head) >= 5 || !self.is_anonymous(entry.value()))
+        };
+        match if let Term::Plain(head) = head { name(head) } else { None } {
             Some(entry) => self.named(entry, arguments, sorts, sort),
             None => {
                 let head_sort = known(head).merged(&used_at);
@@ -158,8 +164,11 @@ impl<'a> Printer<'a> {
             return self.named(entry, Vec::new(), Vec::new(), sort);
         }
         let reads_as_function = match self.substitution(tree) {
-            Some((p, _)) if carrier.is_unknown() => self.constant(p).is_some() || self.forest.size(tree) > 40,
-            Some(_) => is_function,
+            Some(_) if is_function || is_abstract => is_function,
+            Some((p, q)) => match self.constant(p) {
+                Some(outer) if self.is_identity(q) || !self.forest.is_closed(outer) => true,
+                _ => carrier.is_unknown() && self.forest.size(tree) > 40,
+            },
             None => is_function && !matches!(self.body(tree), Term::Body(_)),
         };
         if reads_as_function { Look::Lambda(tree) } else { Look::Raw(tree) }

@@ -6,6 +6,7 @@ mod describe;
 mod disp;
 mod index;
 mod look;
+mod table;
 mod tip;
 
 pub(crate) use index::Index;
@@ -172,8 +173,27 @@ impl<'a> Printer<'a> {
     }
 
     /// The value of entry `index` of the claim's witness: its variables, then the argument under each arrow.
+    /// A function with no name is shown by its cases, so its text may compile to another tree.
     pub fn witness(&self, index: usize, tree: Tree, ty: Type) -> String {
-        self.tree_at(tree, &self.sort_of(ty, self.stated.and_then(|stated| stated.witness_sorts.get(index))))
+        let sort = self.sort_of(ty, self.stated.and_then(|stated| stated.witness_sorts.get(index)));
+        let is_nameless = sort.arrows() > 0 && self.forest.is_closed(tree) && self.name_of(tree, &sort).is_none();
+        self.written(|out| {
+            if !is_nameless || self.table(out, tree, &sort).is_none() {
+                self.term(out, tree, &sort);
+            }
+        })
+    }
+
+    /// The value of a side of this conclusion of the printer's claim, at the sort that the sides seem to have.
+    pub fn result(&self, conclusion: usize, value: Tree) -> String {
+        let sort = self.stated.and_then(|stated| {
+            let conclusions = &stated.statement.claim.conclusions;
+            let atom = *conclusions.get(conclusion)?;
+            let inferred = self.at_home().sort_of_sides(atom);
+            let guessed = stated.guessed.iter().nth_back(conclusions.len() - 1 - conclusion);
+            Some(guessed.map_or_else(|| inferred.clone(), |guess| guess.merged(&inferred)))
+        });
+        self.tree_at(value, &sort.unwrap_or_else(Sort::unknown))
     }
 
     /// A type.
@@ -194,14 +214,12 @@ impl<'a> Printer<'a> {
     }
 
     pub(crate) fn tree_at(&self, tree: Tree, sort: &Sort) -> String {
+        self.written(|out| self.term(out, tree, sort))
+    }
+
+    fn term(&self, out: &mut Out, tree: Tree, sort: &Sort) {
         let term = look::Term::Plain(tree);
-        self.written(|out| {
-            if self.is_tip() {
-                self.tip_term(out, term, sort)
-            } else {
-                self.disp_term(out, term, sort, disp::Place::Alone)
-            }
-        })
+        if self.is_tip() { self.tip_term(out, term, sort) } else { self.disp_term(out, term, sort, disp::Place::Alone) }
     }
 
     pub(crate) fn sort(&self, sort: &Sort) -> String {

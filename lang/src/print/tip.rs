@@ -1,6 +1,7 @@
 //! Writes TIP.
 
 use super::look::{Arguments, Look, Term};
+use super::table::TREE_CASES;
 use super::{Out, Printer, binders};
 use crate::deeper;
 use crate::scope::Value;
@@ -120,7 +121,7 @@ impl Printer<'_> {
         });
     }
 
-    fn tip_lambda(&self, out: &mut Out, parameters: &[(String, Sort)], body: impl FnOnce(&mut Out)) {
+    pub(super) fn tip_lambda(&self, out: &mut Out, parameters: &[(String, Sort)], body: impl FnOnce(&mut Out)) {
         out.push("(lambda (");
         out.join(" ", parameters, |out, parameter| self.tip_binder(out, parameter));
         out.push(") ");
@@ -185,18 +186,14 @@ impl Printer<'_> {
         if missing.is_empty() { call(out) } else { self.tip_lambda(out, &missing, call) }
     }
 
-    /// A member of a sort parameter, or a function with no source: `@` and its tree in ternary.
+    /// A member of a sort parameter, or a function with no source, as the tree that it is.
     fn abstract_value(&self, out: &mut Out, tree: Tree) {
-        if !self.forest.is_closed(tree) {
-            return out
-                .wrapped(true, |out| self.disp_term(out, Term::Plain(tree), &Sort::tree(), super::disp::Place::Alone));
-        }
-        out.push("@t");
-        let mut waiting = vec![tree];
-        while let (Some(tree), false) = (waiting.pop(), out.full) {
-            let node = self.forest.node(tree);
-            out.push(["0", "1", "2"][node.children().count()]);
-            waiting.extend(node.children().rev());
+        let node = self.forest.node(tree);
+        match TREE_CASES[node.children().count()] {
+            leaf if tree == Tree::LEAF => out.push(leaf),
+            name => {
+                form(out, name, node.children(), |out, child| self.tip_term(out, Term::Plain(child), &Sort::tree()))
+            }
         }
     }
 }

@@ -211,7 +211,9 @@ impl<'a> Reader<'_, 'a> {
             Formula::Junction(false, kept)
         };
         for part in conclusion.parts(true) {
+            let is_equation = matches!(part, Formula::Literal(true, Checked { right: Some(_), .. }));
             let atom = self.atom(part, true, stated, span)?;
+            stated.guessed.push(stated.sorts.last().filter(|_| is_equation).cloned().unwrap_or_else(|| self.boolean()));
             if let (None, Some(sort)) =
                 (stated.statement.claim.conclusions.first(), stated.sorts.last().filter(|_| atom.ty != Type::TREE))
             {

@@ -13,6 +13,9 @@ use treecert_problem::{Arm, Source};
 
 pub(super) type Typed = (Source, Sort);
 
+/// The shape of a pattern, unless it fits anything, and the variables that it binds.
+type Pattern<'a> = (Option<Tree>, Vec<(&'a str, Sort)>);
+
 impl<'a> Reader<'_, 'a> {
     /// A term. The hint only settles a sort that the term leaves open.
     pub fn term(&mut self, term: &Sexp<'a>, hint: Option<&Sort>) -> Reading<Typed> {
@@ -197,8 +200,7 @@ impl<'a> Reader<'_, 'a> {
         Ok((Source::Let(Box::new(value), Box::new(matched)), result))
     }
 
-    /// The shape of a pattern, unless it fits anything, and the variables that it binds.
-    fn pattern(&self, pattern: &Sexp<'a>, data: DataId, sort: &Sort) -> Reading<(Option<Tree>, Vec<(&'a str, Sort)>)> {
+    fn pattern(&self, pattern: &Sexp<'a>, data: DataId, sort: &Sort) -> Reading<Pattern<'a>> {
         if pattern.is_word("_") {
             return Ok((None, Vec::new()));
         }
