@@ -4,7 +4,7 @@ use crate::cost::{self, median, of_call, one_job};
 use anyhow::Result;
 use clap::Parser;
 use std::path::PathBuf;
-use treecert::replay::Replayer;
+use treecert::replay::{Kind, Object, Replayer};
 use treecert::{Checker, Project, source_files};
 
 #[derive(Parser)]
@@ -20,7 +20,7 @@ pub(crate) struct Claims {
 impl Claims {
     pub(crate) fn run(self) -> Result<()> {
         println!(
-            "| file | decided | median find, ms | median replay, ms | alone, ms | replays a second | slowest Open, s |"
+            "| file | decided | median find, ms | median replay, ms | alone, ms | certificates a second | slowest Open, s |"
         );
         println!("|---|--:|--:|--:|--:|--:|--:|");
         for file in source_files(&self.paths)? {
@@ -42,7 +42,10 @@ impl Claims {
                     *best = best.min(of_call(|| replayer.settle(checker.objects(), id)).0.cpu);
                 }
             }
-            let rate = decided.len() as f64 / in_turn.iter().sum::<f64>();
+            let pack = checker.pack(&claims);
+            let is_certificate =
+                |(&id, bytes): &(&_, &Vec<u8>)| Object::read(id, bytes).is_ok_and(|found| found.kind != Kind::Program);
+            let rate = pack.objects.iter().filter(is_certificate).count() as f64 / in_turn.iter().sum::<f64>();
             let find = median(decided.iter().map(|claim| claim.search_time.as_secs_f64()).collect());
             let [find, in_turn, alone] = [find, median(in_turn), median(alone)].map(|seconds| seconds * 1e3);
             let slowest = open.iter().map(|claim| claim.search_time).max().unwrap_or_default().as_secs_f64();

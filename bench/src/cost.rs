@@ -14,7 +14,7 @@ pub(crate) struct Cost {
     /// User and system seconds, on all threads.
     pub(crate) cpu: f64,
     pub(crate) wall: f64,
-    /// The peak of resident memory. It is known only for a process.
+    /// The peak of resident memory. It is known only for a process, and is never less than this one's was.
     pub(crate) mebibytes: f64,
 }
 

@@ -118,13 +118,13 @@ impl Features {
         let measure = |claims| Run::all(tempfile::tempdir()?.path(), claims);
         let (few, many) = (self.claims, 10 * self.claims);
         let (small, large) = (measure(few)?, measure(many)?);
-        println!("| CPU ms, one job | command, {few} | {many} | growth | MiB | library, {few} | {many} | growth |");
-        println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+        println!("| CPU ms, one job | command, {few} | {many} | growth | library, {few} | {many} | growth |");
+        println!("|---|--:|--:|--:|--:|--:|--:|");
         let cells = |few: Cost, many: Cost| {
             format!("{:.1} | {:.0} | {:.1}x", few.cpu * 1e3, many.cpu * 1e3, many.cpu / few.cpu)
         };
         for (few, many) in small.rows.iter().zip(&large.rows) {
-            println!("| {} | {} | {:.0} | {} |", few.0, cells(few.1, many.1), many.1.mebibytes, cells(few.2, many.2));
+            println!("| {} | {} | {} |", few.0, cells(few.1, many.1), cells(few.2, many.2));
         }
         let ratio = |one, other| large.command_cpu(one) / large.command_cpu(other);
         println!("\nAt {many} claims:");

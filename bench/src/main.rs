@@ -40,8 +40,10 @@ fn main() -> Result<()> {
         Some(Benchmark::Tip(benchmark)) => benchmark.run(),
         Some(Benchmark::Eval(benchmark)) => benchmark.run(),
         None => {
-            features::Features::parse_from(["features"]).run()?;
-            replay::Replay::parse_from(["replay"]).run()
+            // Memory is measured first, while this process is still small.
+            replay::Replay::parse_from(["replay"]).run()?;
+            println!();
+            features::Features::parse_from(["features"]).run()
         }
     }
 }

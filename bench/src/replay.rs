@@ -3,6 +3,7 @@
 use crate::cost::{self, least, of_success};
 use anyhow::Result;
 use clap::Parser;
+use serde_json::Value;
 use treecert_bench::{KINDS, generate};
 
 #[derive(Parser)]
@@ -17,23 +18,29 @@ pub(crate) struct Replay {
 
 impl Replay {
     pub(crate) fn run(self) -> Result<()> {
-        println!("| replay | claims | CPU s | claims a second | MiB | gain on two jobs |\n|---|--:|--:|--:|--:|--:|");
+        println!(
+            "| replay | claims | certificates | CPU s | certificates a second | MiB | gain on two jobs |\n|---|--:|--:|--:|--:|--:|--:|"
+        );
         for claims in [self.claims, 10 * self.claims] {
             let folder = tempfile::tempdir()?;
             generate(folder.path(), claims, &KINDS)?;
             let run = |line: &str| Ok(of_success(&mut cost::treecert(folder.path(), line)?)?.cost);
             run("check -q . --pack all.pack")?;
+            run("import all.pack --store counted")?;
+            let stats = of_success(&mut cost::treecert(folder.path(), "store stats --store counted --format json")?)?;
+            let certificates =
+                serde_json::from_str::<Value>(&stats.output)?["certificates"].as_f64().unwrap_or(f64::NAN);
             for (name, line) in
                 [("pack alone", "import --dry-run all.pack"), ("with source", "replay -q . --pack all.pack")]
             {
                 let [one, two] = [1, 2].map(|jobs| least(self.runs, || run(&format!("{line} --jobs {jobs}"))));
                 let (one, two) = (one?, two?);
-                let (rate, gain) = (claims as f64 / one.cpu, one.wall / two.wall);
-                println!("| {name} | {claims} | {:.3} | {rate:.0} | {:.0} | {gain:.2}x |", one.cpu, one.mebibytes);
+                let (rate, gain) = (certificates / one.cpu, one.wall / two.wall);
+                println!(
+                    "| {name} | {claims} | {certificates} | {:.3} | {rate:.0} | {:.0} | {gain:.2}x |",
+                    one.cpu, one.mebibytes
+                );
             }
-            let pack = treecert::packs::read(&folder.path().join("all.pack"))?;
-            let (objects, bytes) = (pack.objects.len(), pack.to_bytes().len());
-            eprintln!("the pack of {claims} claims has {objects} objects in {bytes} bytes");
         }
         Ok(())
     }

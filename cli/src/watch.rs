@@ -29,7 +29,7 @@ impl<'a> Watched<'a> {
     }
 
     /// Also watches the files that a project imports, or the one that stopped it from loading.
-    pub(crate) fn add_imports(&mut self, loaded: &Result<Project, Error>) {
+    pub(crate) fn add_imports(&mut self, loaded: Result<&Project, &Error>) {
         let files: Vec<&Path> = match loaded {
             Ok(Project { workspace, .. }) => workspace.files().map(|file| &*workspace.file(file).path).collect(),
             Err(Error::Source(error)) => error.location.iter().map(|location| &*location.path).collect(),

@@ -121,3 +121,36 @@ fn accept(
     }
     Ok(Success { settled, objects: found.objects, rows, from_battery: found.from_battery })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Checker, Options, Project};
+    use treecert_kernel::{Claim, Member, Step};
+
+    /// What becomes of a search that answers `0 = 1` by closing some claim at once.
+    fn outcome(proved: impl Fn(&Claim) -> Claim) -> (OpenKind, String) {
+        let mut checker = Checker::new(Project::from_text("a.disp", "claim c := 0 = 1").unwrap(), Options::default());
+        let statement = checker.project.claims()[0];
+        let (claim, workspace) = (checker.claim_id(statement), &checker.project.workspace);
+        let (problem, mut encoder) = (workspace.problem(statement), Encoder::default());
+        let proof = vec![Member { claim: proved(&problem.claim), measure: vec![], steps: vec![Step::Close] }];
+        let certificate = encoder.certificate(&problem.forest, &Evidence::Proof(proof), &[]);
+        let found = Found { certificate, objects: encoder.objects, discovered: vec![], from_battery: false };
+        let stall = accept(&mut Replayer::default(), &ObjectMap::new(), found, &problem, claim).err().unwrap();
+        let obstacle = stall.show(workspace, statement, 1);
+        (obstacle.reason, obstacle.detail)
+    }
+
+    #[test]
+    fn a_false_proof_from_the_search_is_open_and_says_so() {
+        let (reason, detail) = outcome(Claim::clone);
+        assert!(reason == OpenKind::SearchFault && detail.starts_with("the replayer rejected"), "{detail}");
+    }
+
+    #[test]
+    fn a_true_proof_of_another_claim_is_open_too() {
+        let (reason, detail) = outcome(|claim| Claim { conclusions: vec![], ..claim.clone() });
+        assert!(reason == OpenKind::SearchFault && detail.contains("settles another claim"), "{detail}");
+    }
+}

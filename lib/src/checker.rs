@@ -29,7 +29,9 @@ pub struct Checker {
     pub(crate) standings: Map<Id, Standing>,
     ids: Map<ClaimId, Id>,
     /// The entries of the pack in the options, once it is read.
-    packed: Option<Pack>,
+    pub(crate) packed: Option<Pack>,
+    /// Entries that have been replayed, but not yet asked for.
+    pub(crate) ahead: Map<Entry, Settled>,
 }
 
 /// All that is known of one claim id.
@@ -86,6 +88,7 @@ impl Checker {
             standings: Map::default(),
             ids: Map::default(),
             packed: None,
+            ahead: Map::default(),
         }
     }
 
@@ -243,7 +246,10 @@ impl Checker {
     /// Settles each claim by the first of its entries that replays.
     fn replay_entries(&mut self, entries: &[Entry]) {
         let entries: Vec<Entry> = entries.iter().copied().filter(|entry| self.settled(entry.0).is_none()).collect();
-        let replay = |replayer: &mut Replayer, entry: &Entry| replayer.replay(&self.objects, entry.1, entry.0);
+        let replay = |replayer: &mut Replayer, entry: &Entry| match self.ahead.get(entry) {
+            Some(&settled) => Ok(settled),
+            None => replayer.replay(&self.objects, entry.1, entry.0),
+        };
         for (&(claim, certificate), result) in entries.iter().zip(self.crew.map(&entries, replay)) {
             let standing = self.standings.entry(claim).or_default();
             match result {
@@ -293,8 +299,9 @@ impl Checker {
     pub(crate) fn ask_remote(&mut self, claims: &[Id]) {
         let Some(address) = self.options.remote.as_ref().filter(|_| !claims.is_empty()) else { return };
         match sharing::ask(address, &claims.iter().copied().collect(), &self.options) {
-            Ok(pack) => {
+            Ok((pack, settled)) => {
                 packs::merge_objects(&mut self.objects, pack.objects);
+                self.ahead.extend(settled.into_iter().map(|found| ((found.claim(), found.certificate()), found)));
                 self.replay_entries(&Vec::from_iter(pack.entries.iter().copied()));
                 self.adopt(pack.entries.into_iter());
             }

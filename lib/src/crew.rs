@@ -15,7 +15,20 @@ const TICK: Duration = Duration::from_millis(500);
 
 pub(crate) struct Crew {
     replayers: Vec<Replayer>,
-    jobs: usize,
+    pub(crate) jobs: usize,
+}
+
+/// Freeing a replayer takes a tenth of the time that filling it did, so that too is shared out.
+impl Drop for Crew {
+    fn drop(&mut self) {
+        thread::scope(|scope| {
+            for replayer in self.replayers.drain(1..) {
+                // If no thread starts, it is freed here.
+                let _ = thread::Builder::new().spawn_scoped(scope, || drop(replayer));
+            }
+            self.replayers.clear();
+        });
+    }
 }
 
 impl Crew {

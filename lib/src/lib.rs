@@ -3,7 +3,7 @@
 //! Read source into a [`Project`], and hand it to a [`Checker`] with some [`Options`]. Every Proved
 //! or Refuted in its [`Report`] holds a [`Settled`], which only the replayer can build.
 //!
-//! ```no_run
+//! ```
 //! use treecert::{Checker, Options, Project, Status};
 //!
 //! let project = Project::from_text("twice.disp", "twice : Nat -> Nat := {n} => succ (succ n)")?;
@@ -13,6 +13,12 @@
 //! ```
 #![forbid(unsafe_code)]
 
+/// Has the tests run the examples in the manual's page on the library.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/api.md")]
+struct Manual;
+
+mod ahead;
 mod aids;
 mod attempt;
 pub mod battery;

@@ -7,6 +7,9 @@ use treecert_lang::{ClaimId, Syntax, Workspace};
 use treecert_problem::{Open, Reason};
 use treecert_replay::{Encoder, Id, Replayer};
 
+/// A longer goal or guess helps nobody, and is left out.
+const ITEM_BYTES: usize = 1000;
+
 /// The closed set of reasons for Open. `docs/open.md` has an example of each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -141,6 +144,7 @@ impl Stall {
             Syntax::Tip => printer.claim(claim, names),
         };
         let stuck = goals.get(1).filter(|stuck| !stuck.conclusions.is_empty());
+        let is_legible = |item: &String| item.len() <= ITEM_BYTES;
         let guess = |(number, guess): (usize, &Claim)| item(format!("lemma{number}"), guess, &[]);
         let (detail, advice) = match self.kind {
             OpenKind::OutOfSteps => (
@@ -174,8 +178,8 @@ impl Stall {
             reason: self.kind,
             detail,
             advice: advice.into(),
-            stuck: stuck.map(|stuck| item("stuck".into(), stuck, &names)),
-            guesses: (1..).zip(goals.iter().skip(2)).map(guess).collect(),
+            stuck: stuck.map(|stuck| item("stuck".into(), stuck, &names)).filter(is_legible),
+            guesses: (1..).zip(goals.iter().skip(2)).map(guess).filter(is_legible).collect(),
         }
     }
 }

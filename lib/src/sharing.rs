@@ -119,13 +119,14 @@ pub fn push(address: &str, options: &Options) -> Result<Moved, Error> {
     Ok(Moved { certificates: missing.entries.len(), packs: parts.len(), faults: link.faults })
 }
 
-/// What a remote has for these claims. Its faults are warnings.
-pub(crate) fn ask(address: &str, claims: &Set<Id>, options: &Options) -> Result<Pack, Error> {
+/// What a remote has for these claims, with the verdicts of its replay. Its faults are warnings.
+pub(crate) fn ask(address: &str, claims: &Set<Id>, options: &Options) -> Result<(Pack, Vec<Settled>), Error> {
     let mut link = Link::open(Remote::open(address)?)?;
     let wanted = link.packs_with(|claim| claims.contains(&claim));
     let fetched = link.fetch(&wanted, Some(claims))?;
     link.faults.iter().for_each(|fault| options.warn(fault));
-    Ok(fetched.into_iter().map(|vetted| vetted.pack).fold(Pack::default(), packs::merge))
+    let settled = fetched.iter().flat_map(|vetted| vetted.settled.iter().copied()).collect();
+    Ok((fetched.into_iter().map(|vetted| vetted.pack).fold(Pack::default(), packs::merge), settled))
 }
 
 fn split(whole: &Pack) -> Vec<Pack> {

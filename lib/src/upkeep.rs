@@ -4,7 +4,7 @@ use crate::vet::{Vetted, vet};
 use crate::{Error, Options};
 use serde::Serialize;
 use treecert_kernel::Set;
-use treecert_replay::{Id, Pack};
+use treecert_replay::{Id, Kind, Object, Pack};
 use treecert_store::{Changes, Entry, Notes, Row, packs};
 
 /// What a store holds.
@@ -12,6 +12,8 @@ use treecert_store::{Changes, Entry, Notes, Row, packs};
 pub struct Stats {
     /// Claims that have a certificate.
     pub claims: usize,
+    /// Certificates, those of lemmas included.
+    pub certificates: usize,
     /// Certificates and programs.
     pub objects: usize,
     /// The size of those objects.
@@ -29,7 +31,9 @@ impl Stats {
         let (mut stats, mut claims, mut witnesses) = (Stats::default(), Set::default(), Set::default());
         for row in rows {
             match row {
-                Row::Object(_, bytes) => {
+                Row::Object(id, bytes) => {
+                    stats.certificates +=
+                        usize::from(Object::read(*id, bytes).is_ok_and(|found| found.kind != Kind::Program));
                     stats.objects += 1;
                     stats.object_bytes += bytes.len();
                 }
@@ -131,7 +135,7 @@ fn assemble(pack: Pack, mut rows: Vec<Row>, found: Stats, faults: Vec<String>) -
 fn sound_part(rows: Vec<Row>, options: &Options) -> (Changes, Upkeep) {
     let found = Stats::of(&rows);
     let (pack, mut index) = separate(rows);
-    let Vetted { pack, index: derived, faults } = vet(pack, options.jobs);
+    let Vetted { pack, index: derived, faults, .. } = vet(pack, options.jobs);
     index.retain(|row| {
         !matches!(row, Row::Witness(_)) && entry_of(row).is_none_or(|entry| pack.entries.contains(&entry))
     });

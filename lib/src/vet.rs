@@ -13,6 +13,8 @@ use treecert_store::{Changes, Row, packs};
 pub(crate) struct Vetted {
     /// The entries that replayed, with just the objects that they need.
     pub(crate) pack: Pack,
+    /// Their verdicts.
+    pub(crate) settled: Vec<Settled>,
     /// The index rows of those entries.
     pub(crate) index: Vec<Row>,
     /// One fault for each object at fault.
@@ -54,11 +56,12 @@ pub(crate) fn replay_all<R: Send>(
 
 /// Parts what replays of a pack from what does not.
 pub(crate) fn vet(pack: Pack, jobs: NonZeroUsize) -> Vetted {
-    let results = replay_all(&pack, jobs, index_rows);
+    let results = replay_all(&pack, jobs, |replayer, settled| (settled, index_rows(replayer, settled)));
     let (mut vetted, mut good) = (Vetted::default(), Vec::new());
     for (&entry, result) in pack.entries.iter().zip(results) {
         match result {
-            Ok(rows) => {
+            Ok((settled, rows)) => {
+                vetted.settled.push(settled);
                 good.push(entry);
                 vetted.index.extend(rows);
             }

@@ -7,7 +7,7 @@ use crate::{Exit, Settings, complain, terminal};
 use clap::Args;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
-use treecert::{Checker, Error, Options, Project, packs};
+use treecert::{Checker, Error, Options, packs};
 
 #[derive(Args)]
 pub(crate) struct Check {
@@ -38,9 +38,8 @@ impl Check {
         if self.watch {
             return self.keep_checking(&settings);
         }
-        let project = self.selection.load(&settings)?;
+        let mut checker = self.checker(&settings)?;
         stop_on_signal(&settings.options);
-        let mut checker = self.checker(project, &settings);
         let exit = self.check(&mut checker, &settings);
         // The process is about to end, which frees a large project faster than dropping it does.
         std::mem::forget(checker);
@@ -51,11 +50,9 @@ impl Check {
         let mut watched = Watched::new(settings.paths(&self.selection.paths)?);
         stop_on_signal(&settings.options);
         loop {
-            let loaded = self.selection.load(settings);
-            watched.add_imports(&loaded);
-            loaded
-                .and_then(|project| self.check(&mut self.checker(project, settings), settings))
-                .unwrap_or_else(complain);
+            let loaded = self.checker(settings);
+            watched.add_imports(loaded.as_ref().map(|checker| &checker.project));
+            loaded.and_then(|mut checker| self.check(&mut checker, settings)).unwrap_or_else(complain);
             terminal::note("watching for changes; Ctrl-C stops");
             if !watched.wait(&settings.options.cancelled) {
                 return Ok(Exit::Interrupted);
@@ -68,7 +65,7 @@ impl Check {
         self.pack.as_ref().or(settings.config.pack.as_ref().filter(|_| self.selection.is_whole_project(settings)))
     }
 
-    fn checker(&self, project: Project, settings: &Settings) -> Checker {
+    fn checker(&self, settings: &Settings) -> Result<Checker, Error> {
         let options = Options {
             pack: self.pack.clone().or(settings.config.pack.clone()),
             remote: self.remote.clone().or(settings.config.remote.clone()).filter(|_| !self.offline),
@@ -76,7 +73,7 @@ impl Check {
             check_invariants: self.reporting.check_invariants,
             ..settings.options.clone()
         };
-        Checker::new(project, options)
+        Checker::load(|| self.selection.load(settings), options)
     }
 
     fn check(&self, checker: &mut Checker, settings: &Settings) -> Result<Exit, Error> {

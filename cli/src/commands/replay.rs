@@ -22,7 +22,7 @@ impl Replay {
     pub(crate) fn run(self, settings: Settings) -> Result<Exit, Error> {
         let pack = self.pack.or(settings.config.pack.clone().filter(|_| settings.shared.store.is_none()));
         let options = Options { pack, check_invariants: self.reporting.check_invariants, ..settings.options.clone() };
-        let mut checker = Checker::new(self.selection.load(&settings)?, options);
+        let mut checker = Checker::load(|| self.selection.load(&settings), options)?;
         let report = checker.replay()?;
         // The process is about to end, which frees a large project faster than dropping it does.
         std::mem::forget(checker);

@@ -68,14 +68,14 @@ fn with_summary(upkeep: Upkeep, verb: &str) -> (Upkeep, String) {
 
 fn print_stats(settings: &Settings) -> Result<Exit, Error> {
     let (stats, file_bytes) = upkeep::stats(&settings.options)?;
-    let Stats { claims, objects, object_bytes, lemmas, witnesses, open } = stats;
+    let Stats { claims, certificates, objects, object_bytes, lemmas, witnesses, open } = stats;
     let mut row = json!(stats);
     row["file_bytes"] = file_bytes.into();
     print(&match settings.shared.format {
         Format::Json => json_line(&row),
         _ => format!(
             "claims     {claims}\nlemmas     {lemmas}\nwitnesses  {witnesses}\nopen       {open}\n\
-             objects    {objects}, of {object_bytes} bytes\non disk    {file_bytes} bytes\n"
+             objects    {objects}, of {object_bytes} bytes; {certificates} are certificates\non disk    {file_bytes} bytes\n"
         ),
     })?;
     Ok(Exit::Holds)

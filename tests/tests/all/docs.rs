@@ -4,6 +4,7 @@
 //! If its first line is `// NAME`, it is saved under that name for the later blocks of its page. A
 //! `console` block holds commands after `$ `, each with its output, in which `…` stands for any text.
 
+use crate::samples::BRIEF;
 use crate::sandbox::{Ran, Sandbox, TREECERT, TREECERT_REPLAY, has_program, root};
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -45,7 +46,9 @@ fn faults(page: &str) -> Vec<String> {
         if fence.split(' ').next() == Some("disp") {
             let (file, code) = (name.unwrap_or(".block.disp"), fence.split_once("exit=").map_or("0", |(_, code)| code));
             sandbox.write(file, text);
-            let ran = sandbox.run(&format!("check {file} --store .blocks"));
+            // An Open claim spends all of its budget, which is slow in a build for tests.
+            let budget = if code == "3" { BRIEF } else { "" };
+            let ran = sandbox.run(&format!("check {file} --store .blocks {budget}"));
             let is_library = name.is_some() && ran.err.contains("nothing to check");
             if ran.code != code.parse().ok() && !is_library {
                 faults.push(format!("{text}\nexits with {:?}:\n{}{}", ran.code, ran.out, ran.err));

@@ -101,6 +101,9 @@ fn verdicts_and_pack_bytes_are_the_same_for_any_number_of_jobs() {
     });
     assert_eq!(one.0.matches(r#""holds":true"#).count(), 164);
     assert!(one == two && one == seven);
+    let [alone, shared] =
+        [1, 3].map(|jobs| sandbox.json(&format!("replay src --pack 1.pack --jobs {jobs}")).exits(1).out);
+    assert!(alone == shared && alone.matches(r#""holds":true"#).count() == 164);
 }
 
 #[test]
