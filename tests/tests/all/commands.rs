@@ -218,7 +218,10 @@ fn watch_checks_again_after_each_change() {
 
 #[test]
 fn ctrl_c_keeps_what_was_finished() {
-    let sandbox = Sandbox::with(&[("a.disp", &format!("{ARITHMETIC}{LOOPING}"))]);
+    let fermat = "rec times := {a, b} => if (is_zero a) { 0 } else { plus b (times (nat_pred a) b) }
+cube := {n} => times n (times n n)
+claim hard := forall {a : Nat, b : Nat, c : Nat} => plus (cube (succ a)) (cube b) = cube c ==> b = 0";
+    let sandbox = Sandbox::with(&[("a.disp", &format!("{ARITHMETIC}{fermat}"))]);
     let mut child = sandbox.command("check a.disp --timeout 60 --format json").spawn().unwrap();
     while sandbox.json("replay a.disp").verdicts()[..4] != ARITHMETIC_VERDICTS {
         assert_eq!(child.try_wait().unwrap(), None, "the search ended before anything was kept");
@@ -226,6 +229,9 @@ fn ctrl_c_keeps_what_was_finished() {
     }
     sandbox.interrupt(&child);
     let ran = Ran::from(child.wait_with_output().unwrap()).exits(130);
-    assert_eq!(ran.row("total")["reason"], "interrupted");
-    assert_eq!(sandbox.json(&format!("check a.disp {BRIEF}")).exits(3).searched(), ["total"]);
+    assert_eq!(ran.row("hard")["reason"], "interrupted");
+    assert_eq!(sandbox.json(&format!("check a.disp {BRIEF}")).exits(3).searched(), ["hard"]);
+    for _ in 0..2 {
+        assert_eq!(sandbox.json("check a.disp --timeout 0.2").exits(3).searched(), ["hard"]);
+    }
 }

@@ -45,13 +45,11 @@ fn conforms(name: &str) {
 }
 
 #[test]
-#[ignore = "the search does not pass it yet"]
 fn membership() {
     conforms("1-membership.disp");
 }
 
 #[test]
-#[ignore = "the search does not pass it yet"]
 fn types() {
     conforms("2-types.disp");
 }
@@ -62,7 +60,6 @@ fn streams() {
 }
 
 #[test]
-#[ignore = "the search does not pass it yet"]
 fn laws() {
     conforms("4-laws.disp");
 }

@@ -16,7 +16,10 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 fn fits(pattern: &str, text: &str) -> bool {
-    match pattern.split_once('…') {
+    // On a line of its own, it may stand for no line at all.
+    let is_gap = |line: &&str| line.trim() == "…";
+    let joined = String::from_iter(pattern.split_inclusive('\n').map(|line| if is_gap(&line) { "…" } else { line }));
+    match joined.split_once('…') {
         None => pattern == text,
         Some((start, rest)) => text.strip_prefix(start).is_some_and(|text| {
             text.char_indices().map(|(index, _)| index).chain([text.len()]).any(|index| fits(rest, &text[index..]))

@@ -6,6 +6,7 @@ mod cloud;
 mod commands;
 mod conformance;
 mod docs;
+mod open;
 mod remotes;
 mod reuse;
 mod samples;
