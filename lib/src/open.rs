@@ -147,6 +147,9 @@ impl Stall {
         let is_legible = |item: &String| item.len() <= ITEM_BYTES;
         let guess = |(number, guess): (usize, &Claim)| item(format!("lemma{number}"), guess, &[]);
         let (detail, advice) = match self.kind {
+            OpenKind::OutOfSteps if budget == u64::MAX => {
+                ("the search had nothing left to try".into(), "state a lemma as a claim and name it with `using`")
+            }
             OpenKind::OutOfSteps => (
                 format!("the search used its {budget} steps"),
                 "raise --budget, or state a lemma as a claim and name it with `using`",
