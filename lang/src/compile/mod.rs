@@ -6,7 +6,7 @@ mod lower;
 mod source;
 mod terms;
 
-pub(crate) use source::{apply, build, choice, global, lambda, locals, rewrite, walk};
+pub(crate) use source::{apply, build, choice, delayed, global, lambda, locals, rewrite, walk};
 
 use crate::error::{Fault, Span};
 use crate::sorts::Sort;

@@ -94,6 +94,15 @@ pub(crate) fn rewrite(source: &Source, leaf: &mut dyn FnMut(&Source) -> Source) 
     }
 }
 
+/// A lambda that ignores its argument, around a source that stands under so many locals.
+pub(crate) fn delayed(source: &Source, depth: usize) -> Source {
+    let mut shift = |leaf: &Source| match *leaf {
+        Source::Local(level) if level as usize >= depth => Source::Local(level + 1),
+        _ => leaf.clone(),
+    };
+    lambda(1, rewrite(source, &mut shift))
+}
+
 /// The body of a step function `{self, ..} => e`, with a definition in the place of `self`.
 pub(super) fn tie(step: &Source, itself: DefinitionId) -> Option<Source> {
     let Source::Lambda(count, body) = step else { return None };

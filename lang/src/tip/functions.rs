@@ -3,7 +3,7 @@
 use super::datatypes::without_par;
 use super::sexp::Sexp;
 use super::{Findings, Function, Kind, Reader, distinct_names, termination};
-use crate::compile::{Stuck, Style, lambda, rewrite, uses};
+use crate::compile::{Stuck, Style, delayed, lambda, uses};
 use crate::error::{Reading, Span, clipped};
 use crate::scope::Value;
 use crate::sorts::Sort;
@@ -210,12 +210,7 @@ impl<'a> Reader<'_, 'a> {
             }
         }
         let source = |member: &Member| match member.arguments.len() {
-            0 => {
-                let mut shifted = |leaf: &Source| {
-                    if let Source::Local(level) = leaf { Source::Local(level + 1) } else { leaf.clone() }
-                };
-                lambda(1, rewrite(&member.body, &mut shifted))
-            }
+            0 => delayed(&member.body, 0),
             count => lambda(count, member.body.clone()),
         };
         let sources: Vec<_> = ids.iter().copied().zip(members.iter().map(source)).collect();

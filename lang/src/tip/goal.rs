@@ -93,10 +93,14 @@ impl<'a> Reader<'_, 'a> {
     /// The declared functions and constants that a goal names. It holds for all of them, so they are variables.
     fn declared_symbols(&self, body: &Sexp<'a>) -> Vec<(&'a str, Sort)> {
         let mut symbols: Vec<(&str, Sort)> = Vec::new();
+        let binders = body.after("forall").and_then(|parts| parts.first()?.items()).unwrap_or_default();
+        let is_bound =
+            |name| binders.iter().any(|binder| binder.items().and_then(|pair| pair.first()?.symbol()) == Some(name));
         body.symbols(&mut |name| {
             if let Some(function) = self.function(name).filter(|function| matches!(function.kind, Kind::Declared))
                 && function.parameters.is_empty()
-                && symbols.len() < limits::NESTING
+                && symbols.len() + binders.len() < limits::NESTING
+                && !is_bound(name)
                 && symbols.iter().all(|(other, _)| *other != name)
             {
                 symbols.push((name, Sort::arrow(function.domains.iter().cloned(), function.result.clone())));

@@ -3,7 +3,7 @@
 use super::functions::pairs;
 use super::sexp::{Sexp, Shape, condensed};
 use super::{HIDDEN, Reader, distinct_names};
-use crate::compile::{Style, apply, global, lambda, locals};
+use crate::compile::{Style, apply, delayed, global, lambda, locals};
 use crate::error::{Fault, Reading, Span, clipped, counted};
 use crate::sorts::{DataId, Head, Sort};
 use crate::workspace::Reach;
@@ -71,12 +71,16 @@ impl<'a> Reader<'_, 'a> {
         Ok((self.lifted(source, &sort, condensed(term.span.of(self.text.content)), term.span)?, sort))
     }
 
-    /// A call of a nameless definition with this source and text, or the source if it does not compile alone.
+    /// A call of a nameless definition with this source and text.
     pub fn lifted(&mut self, source: Source, sort: &Sort, name: String, span: Span) -> Reading<Source> {
         let named = Named { name, file: self.file, location: self.text.locate(span), tree: Tree::LEAF };
         let scope: Vec<&str> = self.locals.iter().map(|(name, _)| *name).collect();
-        let Ok((definition, free)) = self.workspace.lift(&source, &scope, named, Style::Patient) else {
-            return Ok(source);
+        let Ok((definition, free)) = self.workspace.lift(&source, &scope, named.clone(), Style::Patient) else {
+            // It has no variable, and a call in it that may never be reached does not finish.
+            let lifted = self.workspace.lift(&delayed(&source, scope.len()), &scope, named, Style::Patient);
+            let (definition, free) =
+                lifted.map_err(|stuck| self.workspace.stuck_fault(stuck, self.file, "this term", span))?;
+            return Ok(apply(apply(global(definition), locals(free)), vec![Source::Tree(Tree::LEAF)]));
         };
         let arguments: Vec<_> = free.iter().map(|&level| self.locals[level].clone()).collect();
         self.describe(definition, &arguments, sort, false, span)?;

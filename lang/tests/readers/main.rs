@@ -1,6 +1,12 @@
 //! The readers and the printer, through the crate's public interface.
 
+mod errors;
+mod language;
 mod library;
+mod limits;
+mod printing;
+mod problems;
+mod tip;
 mod vectors;
 
 use std::path::Path;
@@ -53,4 +59,39 @@ fn ternary(forest: &Forest, root: Tree) -> String {
         waiting.extend(forest.node(tree).children().rev());
     }
     text
+}
+
+/// Why a text cannot be read.
+fn refusal(name: &str, text: &str) -> treecert_lang::Error {
+    match Workspace::default().load_text(Path::new(name), text) {
+        Ok(_) => panic!("this was read: {}", text.chars().take(300).collect::<String>()),
+        Err(error) => error,
+    }
+}
+
+/// Asserts that each text is refused, with a diagnostic that holds the given words.
+fn refuses(name: &str, cases: &[(&str, &str)]) {
+    for (text, words) in cases {
+        let shown = refusal(name, text).to_string();
+        assert!(shown.contains(words), "no {words:?} in\n{shown}");
+    }
+}
+
+impl Loaded {
+    fn claim(&self, name: &str) -> treecert_lang::ClaimId {
+        let mut claims = self.workspace.file(self.file).claims.iter().copied();
+        claims.find(|&claim| self.workspace.statement(claim).name == name).unwrap_or_else(|| panic!("no claim {name}"))
+    }
+
+    /// A claim as it prints from a forest of its own.
+    fn printed(&self, claim: treecert_lang::ClaimId) -> String {
+        let problem = self.workspace.problem(claim);
+        let printer = self.workspace.claim_printer(claim, &problem.forest);
+        printer.claim(&problem.claim, &self.workspace.statement(claim).variables)
+    }
+}
+
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
