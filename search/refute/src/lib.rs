@@ -55,16 +55,18 @@ enum Strategy {
 }
 
 /// Each strategy with its share of the steps, and the steps that others spend before it starts.
-const STRATEGIES: [(Strategy, u64, u64); 9] = [
+const STRATEGIES: [(Strategy, u64, u64); 11] = [
     (Strategy::List, 2, 0),
     (Strategy::Retry, 2, 0),
     (Strategy::Draw, 1, 60_000),
-    (Strategy::Narrow(Policy::Size), 5, 30_000),
-    (Strategy::Narrow(Policy::Depth), 7, 60_000),
+    (Strategy::Narrow(Policy::Size), 4, 30_000),
+    (Strategy::Narrow(Policy::Depth), 4, 60_000),
+    (Strategy::Narrow(Policy::Length), 6, 60_000),
     (Strategy::Narrow(Policy::Chance), 3, 120_000),
-    (Strategy::Avoid(Policy::Size), 10, 30_000),
-    (Strategy::Avoid(Policy::Depth), 14, 60_000),
-    (Strategy::Avoid(Policy::Chance), 6, 120_000),
+    (Strategy::Avoid(Policy::Size), 12, 30_000),
+    (Strategy::Avoid(Policy::Depth), 32, 60_000),
+    (Strategy::Avoid(Policy::Length), 10, 60_000),
+    (Strategy::Avoid(Policy::Chance), 10, 120_000),
 ];
 
 /// The steps after which listing and drawing stop, since each instance adds to the forest.
@@ -232,8 +234,9 @@ impl Refuter {
         interrupted: &dyn Fn() -> bool,
     ) -> Option<Refuted> {
         if shrink {
-            let mut lab = Lab { problem, notes: &mut self.notes };
-            failure = shrink::shrink(&mut lab, failure, &|atom| self.lemmas.contains_key(atom), interrupted);
+            let (mut lab, has_lemma) =
+                (Lab { problem, notes: &mut self.notes }, |atom: &Atom| self.lemmas.contains_key(atom));
+            failure = shrink::smallest(&mut lab, &mut self.narrowing, failure, &has_lemma, interrupted);
         }
         let mut lemmas: Vec<Lemma> = Vec::new();
         for lemma in failure.owed.iter().map(|atom| &self.lemmas[atom]) {

@@ -124,7 +124,11 @@ impl Sampling {
 
     /// The doubt to take up next. The smaller ones get the most effort.
     fn next_doubt(&self) -> Option<usize> {
-        let open = self.doubts.iter().enumerate().filter(|(_, doubt)| doubt.tried < Effort::HIGHEST);
+        let open = self
+            .doubts
+            .iter()
+            .enumerate()
+            .filter(|&(index, doubt)| doubt.tried.0 + (index as u32).min(2) < Effort::HIGHEST.0);
         open.min_by_key(|&(index, doubt)| doubt.tried.firings() * (index as u64 + 1).pow(2)).map(|(index, _)| index)
     }
 

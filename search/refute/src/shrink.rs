@@ -1,8 +1,10 @@
 //! Makes a witness smaller, one change at a time, for as long as the claim still fails.
 
+use crate::Progress;
 use crate::judge::{Effort, Failure, Finding};
 use crate::lab::{Instance, Lab, Slot};
 use crate::members::carrier;
+use crate::narrow::{Narrowing, Policy};
 use treecert_kernel::{Atom, Forest, Map, Set, Tree, Type};
 
 /// How many of a type's smallest members are tried in the place of a value.
@@ -52,8 +54,34 @@ struct Shrinker<'a, 'l> {
     is_over: &'a dyn Fn(u64) -> bool,
 }
 
-/// A failure that is no larger, and whose lemmas are at hand.
-pub(crate) fn shrink(
+/// A failure that is no larger, and whose lemmas are at hand. Shrinking may end at a witness that
+/// has a smaller one of another form, so the search by size then gets a last share of steps.
+pub(crate) fn smallest(
+    lab: &mut Lab,
+    narrowing: &mut Narrowing,
+    found: Box<Failure>,
+    has_lemma: &dyn Fn(&Atom) -> bool,
+    interrupted: &dyn Fn() -> bool,
+) -> Box<Failure> {
+    let share = lab.notes.spent.clamp(200_000, 2_000_000);
+    let best = shrink(lab, found, has_lemma, interrupted);
+    let (end, suspect) = (lab.notes.spent + share, lab.notes.suspects.prime);
+    match narrowing.advance(lab, Policy::Size, suspect, end) {
+        Progress::Found(other) if other.owed.iter().all(has_lemma) => {
+            let other = shrink(lab, other, has_lemma, interrupted);
+            if size(lab, &other.instance) < size(lab, &best.instance) { other } else { best }
+        }
+        _ => best,
+    }
+}
+
+/// The count of constructors. A pair whose sides differ counts as two.
+fn size(lab: &Lab, instance: &Instance) -> usize {
+    let pairs = instance.values.iter().filter(|[x, y]| x != y).count();
+    2 * pairs + pieces(&lab.problem.forest, &lab.slots(instance.conclusion), instance).len()
+}
+
+fn shrink(
     lab: &mut Lab,
     best: Box<Failure>,
     has_lemma: &dyn Fn(&Atom) -> bool,

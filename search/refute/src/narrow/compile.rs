@@ -365,7 +365,6 @@ impl<'a> Compiler<'a> {
         let binds = matches!(stem, Code::Local(used) if used == local);
         let two_way = arms[1] == arms[2] || (stem == fork && !binds);
         self.add(match (leaf, stem) {
-            (Code::Constant(_), Code::Constant(_)) => Code::Case { subject, local, arms },
             (_, Code::Constant(constant @ (TRUE | FALSE))) if two_way => {
                 Code::Gate { subject, shut_on_leaf: false, constant, open: arms[0] }
             }

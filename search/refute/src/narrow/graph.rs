@@ -4,14 +4,15 @@
 //! change is undone by going back to a mark. Each value comes with the choices that it rests on.
 
 use super::code::{Code, CodeId, FALSE, Node, NodeId, Program, Reason, TRUE};
+use super::levels::Levels;
 
 /// How deeply runs may nest.
 const DEPTH: u32 = 8000;
 /// How many calls a guess may make without settling a case, and how deeply guesses may nest.
 const IDLE_CALLS: u32 = 3;
 const GUESSES: u32 = 256;
-/// The words of frames that one branch may hold.
-const FRAME_WORDS: usize = 1 << 22;
+/// The bytes that one branch may hold.
+const BYTES: usize = 24 << 20;
 
 /// A node that is a constructor, a closure, a hole or a waiting run.
 #[derive(Clone, Copy, Debug)]
@@ -51,12 +52,6 @@ struct Wait {
     need: Need,
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Cause {
-    Choice(u32),
-    Both(Reason, Reason),
-}
-
 /// A state to go back to.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Mark {
@@ -73,9 +68,8 @@ pub(super) struct Graph {
     frames: Vec<NodeId>,
     top: usize,
     waits: Vec<Wait>,
-    /// Each with the number of the last walk that reached it.
-    causes: Vec<(Cause, u32)>,
-    walks: u32,
+    /// The set of each reason.
+    causes: Vec<Levels>,
     trail: Vec<(NodeId, Node)>,
     /// The nodes from here on are newer than every mark.
     marked: usize,
@@ -87,6 +81,9 @@ pub(super) struct Graph {
     pub limit: u64,
     /// Whether a gate whose subject waits runs its open arm too.
     pub guessing: bool,
+    /// Whether a leaf, as the value in hand, would make the test fail, or anything else would.
+    /// `None` if that is not known. A gate guesses only where its constant may do so.
+    leaf_fails: Option<bool>,
     depth: u32,
     guesses: u32,
     idle: u32,
@@ -94,7 +91,7 @@ pub(super) struct Graph {
 
 impl Graph {
     pub fn new(program: &Program) -> Graph {
-        Graph { nodes: program.constants.clone(), causes: vec![(Cause::Both(0, 0), 0)], ..Graph::default() }
+        Graph { nodes: program.constants.clone(), causes: vec![Levels::default()], ..Graph::default() }
     }
 
     pub fn node(&self, id: NodeId) -> Node {
@@ -124,26 +121,15 @@ impl Graph {
     }
 
     /// Gives a hole its value. If reasons are kept, `choice` is the number of this choice.
-    pub fn fill(&mut self, hole: NodeId, node: NodeId, choice: Option<u32>) {
+    pub fn fill(&mut self, hole: NodeId, node: NodeId, choice: Option<usize>) {
         self.filled = self.need(hole).map_or(0, |need| need.watched);
-        let reason = choice.map_or(0, |choice| self.add_cause(Cause::Choice(choice)));
+        let reason = choice.map_or(0, |choice| self.add_cause(Levels::only(choice)));
         self.set(hole, Value { node, reason });
     }
 
-    /// Reports each choice in a reason.
-    pub fn explain(&mut self, reason: Reason, mut report: impl FnMut(u32)) {
-        self.walks = self.walks.wrapping_add(1);
-        let mut pending = vec![reason];
-        while let Some(reason) = pending.pop() {
-            let (cause, walk) = &mut self.causes[reason as usize];
-            if std::mem::replace(walk, self.walks) != self.walks {
-                self.work += 1;
-                match *cause {
-                    Cause::Choice(choice) => report(choice),
-                    Cause::Both(one, other) => pending.extend([one, other]),
-                }
-            }
-        }
+    /// The choices in a reason.
+    pub fn explain(&self, reason: Reason) -> Levels {
+        self.causes[reason as usize]
     }
 
     /// A call that is not yet made.
@@ -164,22 +150,34 @@ impl Graph {
         }
     }
 
-    /// Whether the branch holds as much as it may.
-    pub fn is_full(&self) -> bool {
-        self.top > FRAME_WORDS || self.nodes.len() > FRAME_WORDS / 2 || self.waits.len() > FRAME_WORDS / 8
+    /// About how many bytes the branch holds.
+    #[inline]
+    fn bytes(&self) -> usize {
+        4 * self.top + 16 * self.nodes.len() + 64 * (self.waits.len() + self.causes.len())
     }
 
-    fn add_cause(&mut self, cause: Cause) -> Reason {
-        self.causes.push((cause, 0));
+    /// Whether the branch holds too much for another choice.
+    pub fn is_full(&self) -> bool {
+        self.bytes() > BYTES / 2
+    }
+
+    fn add_cause(&mut self, levels: Levels) -> Reason {
+        self.causes.push(levels);
         self.causes.len() as Reason - 1
     }
 
     #[inline]
     fn both(&mut self, one: Reason, other: Reason) -> Reason {
-        match (one, other) {
-            (0, reason) | (reason, 0) => reason,
-            _ if one == other => one,
-            _ => self.add_cause(Cause::Both(one, other)),
+        if one == 0 || other == 0 || one == other { one | other } else { self.unite(one, other) }
+    }
+
+    fn unite(&mut self, one: Reason, other: Reason) -> Reason {
+        self.work += 1;
+        let (first, second) = (&self.causes[one as usize], &self.causes[other as usize]);
+        match (first.covers(second), second.covers(first)) {
+            (true, _) => one,
+            (_, true) => other,
+            _ => self.add_cause(first.with(second)),
         }
     }
 
@@ -201,9 +199,33 @@ impl Graph {
         frame as u32
     }
 
+    /// Works out a test, which must be `true`.
+    pub fn test(&mut self, program: &Program, id: NodeId) -> Result<Value, Halt> {
+        self.leaf_fails = Some(false);
+        self.force(program, id)
+    }
+
+    /// Works out the subject of some code, with what is known of the answer that would fail the test.
+    #[inline]
+    fn subject(
+        &mut self,
+        program: &Program,
+        code: CodeId,
+        run: impl FnOnce(&mut Graph) -> Result<Value, Halt>,
+    ) -> Result<Value, Halt> {
+        let outer = self.leaf_fails;
+        self.leaf_fails = match program.codes[code as usize] {
+            Code::Gate { shut_on_leaf, constant, .. } => outer.map(|leaf| (leaf == (constant == TRUE)) == shut_on_leaf),
+            _ => None,
+        };
+        let subject = run(self);
+        self.leaf_fails = outer;
+        subject
+    }
+
     /// Works a node out as far as its top, or until it waits.
     #[inline]
-    pub fn force(&mut self, program: &Program, id: NodeId) -> Result<Value, Halt> {
+    fn force(&mut self, program: &Program, id: NodeId) -> Result<Value, Halt> {
         match self.node(id) {
             Node::Link(node, reason) if matches!(self.node(node), Node::Leaf | Node::Stem(_) | Node::Fork(..)) => {
                 Ok(Value { node, reason })
@@ -244,7 +266,7 @@ impl Graph {
                 if self.work > self.limit {
                     return Err(Halt::Fuel);
                 }
-                let subject = self.refresh(program, subject)?;
+                let subject = self.subject(program, code, |graph| graph.refresh(program, subject))?;
                 self.run(program, code, frame, Some((subject, open)))?
             }
             _ => return Ok(Value { node: id, reason: 0 }),
@@ -309,7 +331,7 @@ impl Graph {
                 Code::Case { subject, .. } | Code::Gate { subject, .. } | Code::Apply(subject, _) => {
                     match resumed.take() {
                         Some(resumed) => resumed,
-                        None => (self.evaluate(program, subject, frame)?, None),
+                        None => (self.subject(program, code, |graph| graph.evaluate(program, subject, frame))?, None),
                     }
                 }
                 Code::Local(local) => break self.force(program, self.frames[(frame + local) as usize])?,
@@ -391,7 +413,7 @@ impl Graph {
     fn enter(&mut self, locals: u32) -> Result<u32, Halt> {
         self.work += 2;
         self.idle += 1;
-        if self.work > self.limit || self.top > 2 * FRAME_WORDS { Err(Halt::Fuel) } else { Ok(self.frame(locals)) }
+        if self.work > self.limit || self.bytes() > BYTES { Err(Halt::Fuel) } else { Ok(self.frame(locals)) }
     }
 
     /// The code and the frame that apply a fork or a closure.
@@ -432,7 +454,12 @@ impl Graph {
         };
         let open = if blocked.is_none() {
             Some(run_arm(self)?)
-        } else if open.is_some() || (self.guessing && self.idle < IDLE_CALLS && self.guesses < GUESSES) {
+        } else if open.is_some()
+            || (self.guessing
+                && self.leaf_fails != Some(constant != TRUE)
+                && self.idle < IDLE_CALLS
+                && self.guesses < GUESSES)
+        {
             // The subject may be all that keeps the arm from running for ever.
             let limit = self.limit;
             self.limit = self.work + limit.saturating_sub(self.work) / 8 * 7;

@@ -6,6 +6,7 @@ mod code;
 mod compile;
 mod goal;
 mod graph;
+mod levels;
 mod rounds;
 mod search;
 
@@ -21,7 +22,7 @@ use search::Search;
 #[derive(Debug, Default)]
 pub(crate) struct Narrowing {
     goal: Option<Goal>,
-    searches: [[Option<Search>; 3]; 2],
+    searches: [[Option<Search>; 4]; 2],
 }
 
 impl Narrowing {

@@ -9,8 +9,10 @@ use crate::suspects::Suspect;
 pub(crate) enum Policy {
     /// Bounds the size of the whole instance, so that small witnesses come first.
     Size,
-    /// Bounds the depth of each family of types, and jumps back to the choice that a failure rests on.
+    /// Bounds the depth of each family of types tightly, and tries all that lies within.
     Depth,
+    /// Bounds them loosely, for a long witness whose parts constrain each other.
+    Length,
     /// Chooses at random, and starts again often.
     Chance,
 }
@@ -38,6 +40,8 @@ pub(super) struct Rounds {
     size: usize,
     /// How deep each family may nest.
     depths: Vec<usize>,
+    /// Whether each family is that of an unknown, and not only of items within one.
+    outer: Vec<bool>,
     /// The work after which a round is given up.
     pub patience: u64,
     /// Whether the conclusion gets its unknowns filled before the premises do.
@@ -55,14 +59,23 @@ pub(super) struct Rounds {
 
 impl Rounds {
     pub fn new(goal: &Goal, policy: Policy, avoided: Option<Suspect>) -> Rounds {
+        let mut outer = vec![false; goal.families];
+        goal.unknowns.iter().for_each(|&kind| outer[goal.kinds[kind].family] = true);
         Rounds {
             policy,
             avoided,
             size: 2,
-            depths: vec![1; goal.families],
-            patience: if policy == Policy::Size { u64::MAX } else { 400_000 },
+            depths: vec![if policy == Policy::Length { 6 } else { 0 }; goal.families],
+            outer,
+            patience: if matches!(policy, Policy::Size | Policy::Depth) {
+                u64::MAX
+            } else if policy == Policy::Length {
+                3_000_000
+            } else {
+                20_000
+            },
             conclusion_first: false,
-            guessing: policy == Policy::Depth,
+            guessing: policy != Policy::Size,
             met: 0,
             repeats: 0,
             last_work: 0,
@@ -86,8 +99,8 @@ impl Rounds {
         let bounds = if order.len() - start < all().count() { bound(kind.family) } else { 0 };
         let own = &mut order[start..];
         let shuffled = match self.policy {
-            Policy::Size => false,
-            Policy::Depth => self.given_up > 0 && self.dice.below(8) == 0,
+            Policy::Size | Policy::Depth => false,
+            Policy::Length => self.given_up > 0 && self.dice.below(8) == 0,
             Policy::Chance => size < self.size,
         };
         if shuffled {
@@ -112,13 +125,22 @@ impl Rounds {
         {
             return false;
         }
+        let cheap = work < self.last_work + self.last_work / 2;
+        self.last_work = work;
         match self.policy {
             Policy::Size => {
                 // Where each size adds little, as with one number, the bound grows faster.
-                self.size += if work < self.last_work + self.last_work / 2 { 1 + self.size / 4 } else { 1 };
-                self.last_work = work;
+                self.size += if cheap { 1 + self.size / 4 } else { 1 };
             }
             Policy::Depth => {
+                // Each level multiplies the work, so one family grows at a time, and the items seldom.
+                let weight = |family: usize| (self.depths[family] + 1) * if self.outer[family] { 2 } else { 7 };
+                let blamed = (0..self.depths.len()).filter(|&family| bounds.unwrap_or(0) & bound(family) != 0);
+                if let Some(family) = blamed.min_by_key(|&family| weight(family)) {
+                    self.depths[family] += 1 + if cheap { self.depths[family] / 8 } else { 0 };
+                }
+            }
+            Policy::Length => {
                 if bounds.is_none() {
                     self.given_up += 1;
                     self.patience = self.patience.saturating_add(self.patience / 2);
@@ -126,7 +148,7 @@ impl Rounds {
                 }
                 let grown = bounds.unwrap_or(if self.given_up.is_multiple_of(3) { self.met } else { 0 });
                 for (family, depth) in self.depths.iter_mut().enumerate() {
-                    *depth += if grown & bound(family) == 0 { 0 } else { 1 + *depth / 4 };
+                    *depth += if grown & bound(family) == 0 { 0 } else { 1 + *depth / 2 };
                 }
             }
             Policy::Chance => {

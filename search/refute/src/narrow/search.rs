@@ -4,6 +4,7 @@
 use super::code::{Node, NodeId, TRUE};
 use super::goal::Goal;
 use super::graph::{Graph, Halt, Mark};
+use super::levels::Levels;
 use super::rounds::{Bounds, Policy, Rounds, UNSURE};
 use crate::Progress;
 use crate::judge::{Effort, Failure, Finding};
@@ -28,30 +29,15 @@ struct Hole {
 }
 
 /// Levels whose choices cannot all stand, within some bounds.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Conflict {
-    levels: Vec<u64>,
+    levels: Levels,
     bounds: Bounds,
 }
 
 impl Conflict {
-    fn insert(&mut self, level: usize) {
-        if self.levels.len() <= level / 64 {
-            self.levels.resize(level / 64 + 1, 0);
-        }
-        self.levels[level / 64] |= 1 << (level % 64);
-    }
-
-    fn remove(&mut self, level: usize) -> bool {
-        let bit = 1 << (level % 64);
-        self.levels.get_mut(level / 64).is_some_and(|word| std::mem::replace(word, *word & !bit) & bit != 0)
-    }
-
-    fn absorb(&mut self, other: &Conflict) {
-        self.levels.resize(self.levels.len().max(other.levels.len()), 0);
-        self.levels.iter_mut().zip(&other.levels).for_each(|(word, other)| *word |= other);
-        self.bounds |= other.bounds;
-    }
+    /// For a failure that cannot be explained.
+    const ANY: Conflict = Conflict { levels: Levels::ALL, bounds: UNSURE };
 }
 
 /// A hole that is being filled, with the state from before.
@@ -145,7 +131,7 @@ impl Search {
             State::Needs(node) => self.branch(goal, node),
             State::Candidate => {
                 found = self.confirm(lab, goal);
-                self.blame_all();
+                self.conflict = Conflict::ANY;
             }
             State::Failed => {}
         }
@@ -194,7 +180,7 @@ impl Search {
             let before = self.graph.work;
             self.graph.limit = before + fuel;
             self.graph.work += 1;
-            let value = match self.graph.force(&goal.program, self.tests[index]) {
+            let value = match self.graph.test(&goal.program, self.tests[index]) {
                 Ok(value) => value,
                 Err(halt) => {
                     halted = Some(halt);
@@ -205,13 +191,10 @@ impl Search {
             if let Some(need) = self.graph.need(value.node) {
                 needed = needed.or(Some(need.hole));
             } else if value.node != TRUE {
-                self.conflict.levels.clear();
-                self.conflict.bounds = 0;
-                self.graph.explain(value.reason, |level| self.conflict.insert(level as usize));
                 // The test of a predicate is there only because its hole is.
-                if let Some(level) = self.levels.partition_point(|level| level.tests <= index).checked_sub(1) {
-                    self.conflict.insert(level);
-                }
+                let maker = self.levels.partition_point(|level| level.tests <= index).checked_sub(1);
+                let levels = self.graph.explain(value.reason).with(&maker.map(Levels::only).unwrap_or_default());
+                self.conflict = Conflict { levels, bounds: 0 };
                 return State::Failed;
             }
         }
@@ -221,14 +204,8 @@ impl Search {
             (None | Some(Halt::Opaque), Some(hole)) if !crowded => return State::Needs(hole),
             _ => self.cut_off += u64::from(halted == Some(Halt::Fuel)),
         }
-        self.blame_all();
+        self.conflict = Conflict::ANY;
         State::Failed
-    }
-
-    fn blame_all(&mut self) {
-        self.conflict.levels.clear();
-        self.conflict.bounds = UNSURE;
-        (0..self.levels.len()).for_each(|level| self.conflict.insert(level));
     }
 
     /// Opens a level for a hole, and leaves a conflict that makes `choose` stop there.
@@ -237,9 +214,8 @@ impl Search {
         let (hole, untried, level) = (number as usize, self.untried.len(), self.levels.len());
         let Hole { kind, depth, parent, .. } = self.holes[hole];
         self.holes[hole].level = level;
-        self.conflict.levels.clear();
-        self.conflict.bounds = self.rounds.order(&goal.kinds[kind], depth, self.size, &mut self.untried);
-        parent.into_iter().chain([level]).for_each(|level| self.conflict.insert(level));
+        let bounds = self.rounds.order(&goal.kinds[kind], depth, self.size, &mut self.untried);
+        self.conflict = Conflict { levels: Levels::only(level).with(&Levels::only(parent.unwrap_or(level))), bounds };
         let (mark, holes, tests, size) = (self.graph.mark(), self.holes.len(), self.tests.len(), self.size);
         self.levels.push(Level {
             hole,
@@ -260,18 +236,15 @@ impl Search {
         let jumping = self.rounds.policy != Policy::Size;
         while let Some(number) = self.levels.len().checked_sub(1) {
             let level = &mut self.levels[number];
-            if !jumping || self.conflict.remove(number) {
-                if jumping {
-                    level.conflict.absorb(&self.conflict);
-                } else {
-                    level.conflict.bounds |= self.conflict.bounds;
-                }
+            if !jumping || self.conflict.levels.contains(number) {
+                level.conflict.levels = level.conflict.levels.with(&self.conflict.levels);
+                level.conflict.bounds |= self.conflict.bounds;
                 if self.untried.len() > level.untried {
                     level.choice = self.untried.pop().expect("an untried choice");
                     self.fill(forest, goal, number, jumping);
                     return true;
                 }
-                self.conflict = std::mem::take(&mut level.conflict);
+                self.conflict = level.conflict;
             }
             self.untried.truncate(level.untried);
             self.levels.pop();
@@ -294,7 +267,7 @@ impl Search {
             self.fields.push(field);
         }
         let value = if choice.fields.is_empty() { choice.constant } else { self.build(forest, choice.constructor.1) };
-        self.graph.fill(node, value, jumping.then_some(number as u32));
+        self.graph.fill(node, value, jumping.then_some(number));
     }
 
     fn build(&mut self, forest: &Forest, shape: Tree) -> NodeId {
