@@ -15,30 +15,26 @@ mod discover;
 mod expr;
 mod graph;
 mod lemmas;
+mod order;
 mod program;
 mod prove;
 mod prover;
 mod report;
+mod rival;
 mod stages;
 mod testing;
 #[cfg(feature = "trace")]
 mod trace;
 mod types;
 
-use lemmas::LemmaId;
-use prove::Role;
+use lemmas::{LemmaId, Lemmas};
 use prover::Prover;
-use stages::Progress;
-use treecert_kernel::{Claim, Evidence};
-use treecert_problem::{Budget, Found, Lemma, Outcome, Problem, Witness};
-use treecert_refute::{Certifier, Refuted, Refuter};
+use rival::Rival;
+use treecert_kernel::Forest;
+use treecert_problem::{Budget, Found, Lemma, Open, Outcome, Problem, Reason, Transfer, Witness};
 
 /// The stack that a thread needs to call [`search`].
 pub const STACK_BYTES: usize = 256 << 20;
-
-/// The first turns of the refuter and of the prover. Most claims are true, and most false ones
-/// fail on a small input.
-const FIRST_TURNS: (u64, u64) = (10_000, 1_000_000);
 
 /// One of the two tasks that share a claim's budget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +61,7 @@ pub fn search(problem: &mut Problem, lemmas: &[Lemma], battery: &[Witness], budg
     search_watched(problem, lemmas, battery, budget, &mut |_| {})
 }
 
-/// As [`search`], telling `watch` of each turn.
+/// As [`search`], then tells `watch` of each turn that was taken.
 pub fn search_watched(
     problem: &mut Problem,
     lemmas: &[Lemma],
@@ -73,70 +69,40 @@ pub fn search_watched(
     budget: &Budget,
     watch: &mut dyn FnMut(Turn),
 ) -> Outcome {
-    let (mut prover, mut refuter, claim) = (Prover::new(problem), Refuter::default(), problem.claim.clone());
-    if let Some(refuted) = refuter.recall(problem, battery) {
-        return refutation(&mut prover, problem, refuted, true);
+    let mut rival = Box::new(Rival::new(problem.clone(), lemmas));
+    match rival.refuter.recall(&mut rival.problem, battery) {
+        Some(refuted) => rival.certify(refuted, true),
+        None if budget.steps == 0 => return Outcome::Open(Open::because(Reason::OutOfSteps)),
+        None => rival.interleave(0, budget),
     }
-    let (mut left, mut progress) = (budget.steps, Progress::default());
-    let (mut refuter_share, mut prover_share) = FIRST_TURNS;
-    if left > 0 {
-        prover.take_turn(problem, budget, |prover| {
-            let given: Vec<LemmaId> =
-                lemmas.iter().map(|lemma| prover.lemmas.given(lemma.claim.clone(), lemma.certificate)).collect();
-            given.into_iter().for_each(|lemma| prover.learn(lemma));
-        });
+    if let Some(found) = rival.found {
+        rival.turns.into_iter().for_each(watch);
+        return Outcome::Found(found);
     }
-    while left > 0 && !budget.interrupted() {
-        let steps = refuter_share.min(if progress.is_over() { left } else { left.div_ceil(3) });
-        watch(Turn { side: Side::Refuter, steps, other_waits: !progress.is_over() });
-        if let Some(refuted) = refuter.advance(problem, &mut prover, &Budget { steps, ..budget.clone() }) {
-            return refutation(&mut prover, problem, refuted, false);
+    let mut prover = Prover::new(problem, lemmas);
+    std::mem::swap(&mut prover.forest, &mut problem.forest);
+    let (proved, mut rival) = prover.against(rival, budget, |prover| stages::prove(prover, &problem.claim));
+    if proved.is_none() {
+        rival.finish(prover.spent(), budget);
+    }
+    rival.turns.into_iter().for_each(watch);
+    let outcome = match proved.map(|lemma| proof(&mut prover.lemmas, &prover.forest, lemma)).or(rival.found) {
+        Some(found) => Outcome::Found(found),
+        None => {
+            let run = rival.refuter.unfinished_run();
+            let run = run.map(|run| Transfer::new(&rival.problem.forest).tree(&mut prover.forest, run));
+            Outcome::Open(prover.explain_failure(&problem.claim, run))
         }
-        left -= steps;
-        if !progress.is_over() && left > 0 {
-            // A stage that is cut short starts again, so the last turn takes all that is left.
-            let (steps, before) = (if left / 2 < prover_share { left } else { prover_share }, prover.spent());
-            watch(Turn { side: Side::Prover, steps, other_waits: true });
-            let turn = Budget { steps, ..budget.clone() };
-            if let Some(lemma) = prover.take_turn(problem, &turn, |prover| progress.advance(prover, &claim)) {
-                return proof(&mut prover, problem, lemma);
-            }
-            left -= (prover.spent() - before).min(steps);
-        }
-        prover_share = prover_share.saturating_mul(3);
-        refuter_share = refuter_share.saturating_mul(5).min(prover_share);
-    }
-    Outcome::Open(prover.take_turn(problem, budget, |prover| prover.explain_failure(&claim, refuter.unfinished_run())))
+    };
+    problem.forest = prover.forest;
+    outcome
 }
 
-impl Certifier for Prover {
-    fn certify(&mut self, problem: &mut Problem, claim: &Claim, steps: u64) -> Option<Lemma> {
-        let level = self.level;
-        let found = self.take_turn(problem, &Budget::of(steps), |prover| {
-            (0..2).find_map(|level| {
-                prover.level = level;
-                prover.prove(claim, Role::Lemma, prover.full_depth())
-            })
-        });
-        self.level = level;
-        Some(Lemma { claim: claim.clone(), certificate: self.lemmas.certificate(&problem.forest, found?) })
-    }
-}
-
-fn proof(prover: &mut Prover, problem: &Problem, lemma: LemmaId) -> Outcome {
-    let lemmas = &mut prover.lemmas;
-    let certificate = lemmas.certificate(&problem.forest, lemma);
+fn proof(lemmas: &mut Lemmas, forest: &Forest, lemma: LemmaId) -> Found {
+    let certificate = lemmas.certificate(forest, lemma);
     let inductive: Vec<LemmaId> =
         lemmas.support(lemma).into_iter().filter(|&lemma| lemmas.is_inductive(lemma)).collect();
-    let describe =
-        |lemma| Lemma { claim: lemmas.claim(lemma).clone(), certificate: lemmas.certificate(&problem.forest, lemma) };
+    let describe = |lemma| Lemma { claim: lemmas.claim(lemma).clone(), certificate: lemmas.certificate(forest, lemma) };
     let discovered = inductive.into_iter().map(describe).collect();
-    Outcome::Found(Found { certificate, objects: lemmas.take_objects(certificate), discovered, from_battery: false })
-}
-
-fn refutation(prover: &mut Prover, problem: &Problem, refuted: Refuted, from_battery: bool) -> Outcome {
-    let cited: Vec<_> = refuted.lemmas.iter().map(|lemma| lemma.certificate).collect();
-    let certificate = prover.lemmas.encode(&problem.forest, &Evidence::Refutation(refuted.refutation), &cited);
-    let objects = prover.lemmas.take_objects(certificate);
-    Outcome::Found(Found { certificate, objects, discovered: vec![], from_battery })
+    Found { certificate, objects: lemmas.take_objects(certificate), discovered, from_battery: false }
 }

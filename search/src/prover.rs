@@ -8,16 +8,17 @@ use crate::lemmas::Lemmas;
 use crate::program::{Decision, Programs};
 use crate::prove::{Record, Task};
 use crate::report::Notes;
+use crate::rival::Rival;
 use crate::testing::{Guess, Tester, Tests};
 use crate::types::Types;
 use treecert_eval::Evaluator;
 use treecert_kernel::{Claim, Forest, Former, Map, Set, Tree, Type};
-use treecert_problem::{Budget, Problem};
+use treecert_problem::{Budget, Lemma, Problem};
 
 /// Testing stops the prover once the forest has this many nodes, which is about 300 MiB.
 const MAX_FOREST: usize = 5_000_000;
 
-/// All that the prover knows. It borrows the problem's forest for the length of a turn.
+/// All that the prover knows. It takes over the problem's forest while it works.
 pub struct Prover {
     pub forest: Forest,
     pub programs: Programs,
@@ -28,6 +29,8 @@ pub struct Prover {
     pub declared: Map<Tree, Vec<Type>>,
     /// The functions whose signatures some proof has used, to build guesses from.
     pub sorts: Vec<Sort>,
+    /// The type of each term that has been asked about since the last sort was added.
+    pub typed: Map<Tree, Type>,
     /// The rules that have been noted among the sorts.
     pub sorted: Set<u32>,
     /// The general form of each guess that has been looked at.
@@ -37,6 +40,8 @@ pub struct Prover {
     /// The claims being proved, each for the sake of the one before.
     pub tasks: Vec<Task>,
     pub records: Map<Claim, Record>,
+    /// The number of laws and the level at which each claim last failed with no lemma guessed.
+    pub plain_failures: Map<Claim, (usize, u8)>,
     /// The task that must start again, because those above it turned out to be its partners.
     pub unwinding: Option<usize>,
     /// The variable and the measure that the user named.
@@ -54,12 +59,13 @@ pub struct Prover {
     #[cfg(feature = "trace")]
     pub names: Map<Tree, String>,
     limit: u64,
-    turn: Budget,
+    budget: Budget,
+    rival: Option<Box<Rival>>,
 }
 
 impl Prover {
-    /// A prover for the claim of a problem.
-    pub fn new(problem: &mut Problem) -> Prover {
+    /// A prover for the claim of a problem, which it can work on once it has the problem's forest.
+    pub fn new(problem: &mut Problem, lemmas: &[Lemma]) -> Prover {
         let types = types_in(problem);
         let programs = Programs::new(problem, &types);
         let mut tests = Tests::default();
@@ -68,7 +74,7 @@ impl Prover {
         for definition in &problem.definitions {
             declared.entry(definition.tree).or_default().extend(&definition.signatures);
         }
-        Prover {
+        let mut prover = Prover {
             forest: Forest::default(),
             programs,
             lemmas: Lemmas::default(),
@@ -76,11 +82,13 @@ impl Prover {
             rules: Rules::default(),
             declared,
             sorts: Vec::new(),
+            typed: Map::default(),
             sorted: Set::default(),
             generalized: Map::default(),
             synthesized: Map::default(),
             tasks: Vec::new(),
             records: Map::default(),
+            plain_failures: Map::default(),
             unwinding: None,
             hints: (problem.induction, problem.measure.clone()),
             level: 0,
@@ -91,18 +99,26 @@ impl Prover {
             steps: 0,
             #[cfg(feature = "trace")]
             names: problem.definitions.iter().map(|known| (known.tree, known.name.clone())).collect(),
-            limit: 0,
-            turn: Budget::of(0),
-        }
+            limit: u64::MAX,
+            budget: Budget::of(u64::MAX),
+            rival: None,
+        };
+        std::mem::swap(&mut prover.forest, &mut problem.forest);
+        let given = lemmas.iter().map(|lemma| prover.lemmas.given(lemma.claim.clone(), lemma.certificate));
+        given.collect::<Vec<_>>().into_iter().for_each(|lemma| prover.learn(lemma));
+        std::mem::swap(&mut prover.forest, &mut problem.forest);
+        prover
     }
 
-    /// Does a job in the problem's forest, within a turn's budget.
-    pub fn take_turn<T>(&mut self, problem: &mut Problem, turn: &Budget, job: impl FnOnce(&mut Prover) -> T) -> T {
-        std::mem::swap(&mut self.forest, &mut problem.forest);
-        (self.limit, self.turn) = (self.spent().saturating_add(turn.steps), turn.clone());
-        let result = job(self);
-        std::mem::swap(&mut self.forest, &mut problem.forest);
-        result
+    /// Does a job while the refuter takes its turns, both within one budget.
+    pub fn against<T>(
+        &mut self,
+        rival: Box<Rival>,
+        budget: &Budget,
+        job: impl FnOnce(&mut Prover) -> T,
+    ) -> (T, Box<Rival>) {
+        (self.rival, self.budget) = (Some(rival), budget.clone());
+        (job(self), self.rival.take().expect("no job takes the refuter away"))
     }
 
     /// Does a job in at most this many steps.
@@ -126,22 +142,30 @@ impl Prover {
 
     /// The steps that the job in hand has left.
     pub fn remaining(&self) -> u64 {
-        self.limit.saturating_sub(self.spent())
+        match &self.rival {
+            Some(rival) if rival.found.is_some() => 0,
+            Some(rival) => self.limit.min(self.budget.steps.saturating_sub(rival.spent)).saturating_sub(self.spent()),
+            None => self.limit.saturating_sub(self.spent()),
+        }
     }
 
     /// Whether testing has filled the memory that it may use.
-    pub fn is_full(&self) -> bool {
+    fn is_full(&self) -> bool {
         self.tests.newest.is_some_and(|newest| newest.index() > MAX_FOREST)
     }
 
     /// Whether the job in hand must stop.
     pub fn must_stop(&self) -> bool {
-        self.remaining() == 0 || self.unwinding.is_some() || self.is_full() || self.turn.interrupted()
+        self.remaining() == 0 || self.unwinding.is_some() || self.is_full() || self.budget.interrupted()
     }
 
     /// Pays for the work done in a graph, and tells whether the job in hand must stop.
     pub fn charge(&mut self, graph: &mut Graph) -> bool {
         self.steps += std::mem::take(&mut graph.work);
+        let spent = self.spent();
+        if let Some(rival) = self.rival.as_mut().filter(|rival| spent >= rival.due && rival.found.is_none()) {
+            rival.interleave(spent, &self.budget);
+        }
         self.must_stop()
     }
 

@@ -98,17 +98,17 @@ impl Prover {
     /// Why a claim is Open, given a run of the refuter's that did not finish.
     pub fn explain_failure(&mut self, claim: &Claim, unfinished: Option<Tree>) -> Open {
         let notes = std::mem::take(&mut self.notes);
-        let plain = |reason| Open { reason, stuck: None, origins: vec![], guesses: vec![] };
+
         let no_descent = notes.no_descent.filter(|(signature, _)| !self.is_proved(signature)).map(|(_, open)| open);
         // Where every call was shown to finish, a run that was cut off was merely long.
         let unfinished = unfinished
             .or(notes.unfinished)
             .filter(|_| notes.undefined || notes.stuck.is_none() || no_descent.is_some());
         let mut open = match (unfinished, no_descent, notes.inspected, notes.stuck) {
-            (Some(run), ..) => plain(Reason::RunDoesNotFinish(run)),
+            (Some(run), ..) => Open::because(Reason::RunDoesNotFinish(run)),
             (_, Some(open), ..) | (_, _, Some(open), _) => open,
             (.., Some((_, open))) => self.blame_quotient(claim, open),
-            _ => plain(Reason::OutOfSteps),
+            _ => Open::because(Reason::OutOfSteps),
         };
         open.guesses = notes.guesses.into_iter().filter(|guess| !self.is_proved(guess)).collect();
         open.guesses.sort_by_cached_key(|guess| claim_weight(&self.forest, guess));

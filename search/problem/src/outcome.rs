@@ -86,6 +86,13 @@ pub struct Open {
     pub guesses: Vec<Claim>,
 }
 
+impl Open {
+    /// An obstacle with no goal to show.
+    pub fn because(reason: Reason) -> Open {
+        Open { reason, stuck: None, origins: vec![], guesses: vec![] }
+    }
+}
+
 /// The closed set of obstacles. An expression here is over the variables of [`Open::stuck`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reason {

@@ -54,7 +54,7 @@ impl Prover {
             return Err(stuck);
         }
         let event = g.log(action, &needs);
-        if rule.is_signature {
+        if rule.is_signature && matches!(rule.source, Source::Lemma(_)) {
             self.note_sort(rule);
         }
         rule.claim.conclusions.iter().try_for_each(|&atom| self.assume_atom(g, atom, arguments, event))

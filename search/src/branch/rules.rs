@@ -1,11 +1,12 @@
 //! Lemmas and induction hypotheses, each with the terms whose presence makes it worth using.
 
-use crate::expr::{Exprs, is_typing, sides, variable_types};
+use crate::expr::{Exprs, equation, is_typing, sides, variable_types};
 use crate::lemmas::LemmaId;
+use crate::order::is_above;
 use crate::program::Programs;
 use crate::types::Types;
 use std::rc::Rc;
-use treecert_kernel::{Atom, Claim, Forest, Map, Node, Tree, Type};
+use treecert_kernel::{Atom, Claim, Forest, Former, Map, Node, Tree, Type};
 
 /// Why a rule may be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,14 +34,19 @@ pub struct Rule {
     pub is_signature: bool,
     /// Lists of calls. The rule is used wherever all those of one list are present.
     pub triggers: Vec<Vec<Tree>>,
+    /// The side of an equation that is the less simple, if one is.
+    pub reducible: Option<Tree>,
     /// Every call that it mentions, the largest first.
     pub calls: Vec<Tree>,
+    /// Those that have all the variables of the side that they are in.
+    pub telling: Vec<Tree>,
 }
 
 /// The rules of the lemmas that were given or proved.
 #[derive(Default)]
 pub struct Rules {
     made: u32,
+    are_aside: bool,
     of_lemma: Map<LemmaId, Rc<Rule>>,
     signatures: Map<Tree, Vec<Rc<Rule>>>,
     triggered: Map<Tree, Vec<(Rc<Rule>, usize)>>,
@@ -58,13 +64,38 @@ impl Rules {
             x.zip(y).into_iter().for_each(|(x, y)| (partners[x], partners[y]) = (Some(y), Some(x)));
         }
         let conditions: Vec<Atom> = claim.premises.iter().filter(|atom| !is_typing(forest, atom)).copied().collect();
+        // A refinement or a quotient says something of a call on each side.
+        let implied: Vec<Atom> = claim
+            .conclusions
+            .iter()
+            .filter_map(|atom| match *forest.former(atom.ty) {
+                Former::Refine(_, program) | Former::Quotient(_, program) => {
+                    Some(equation(forest.call(program, atom.left), forest.call(program, atom.right)))
+                }
+                _ => None,
+            })
+            .collect();
         let mut simplified =
             |atoms: &[Atom]| -> Vec<Tree> { sides(atoms).map(|side| programs.simplify(forest, side)).collect() };
-        let (conditions, conclusions) = (simplified(&conditions), simplified(&claim.conclusions));
-        let mut calls: Vec<Tree> =
-            conclusions.iter().chain(&conditions).flat_map(|&side| forest.call_subterms(side)).collect();
+        let (conditions, conclusions, implied) =
+            (simplified(&conditions), simplified(&claim.conclusions), simplified(&implied));
+        let mut calls: Vec<Tree> = conclusions
+            .iter()
+            .chain(&conditions)
+            .chain(&implied)
+            .flat_map(|&side| forest.call_subterms(side))
+            .collect();
         calls.sort_by_key(|&call| (std::cmp::Reverse(forest.weight(call)), call));
         calls.dedup();
+        let is_telling = |call: &Tree| {
+            let count = forest.symbols([*call]).len();
+            conclusions
+                .iter()
+                .chain(&conditions)
+                .chain(&implied)
+                .any(|&side| forest.mentions(side, *call) && forest.symbols([side]).len() == count)
+        };
+        let telling = calls.iter().copied().filter(is_telling).collect();
         self.made += 1;
         let mut rule = Rule {
             id: self.made,
@@ -75,7 +106,12 @@ impl Rules {
             is_signature: is_signature(forest, claim, &partners),
             partners,
             triggers: Vec::new(),
+            reducible: [0, 1]
+                .into_iter()
+                .find(|&side| is_above(forest, conclusions[side], conclusions[1 - side]))
+                .map(|side| conclusions[side]),
             calls,
+            telling,
         };
         rule.triggers = triggers(forest, &rule, &conditions, &conclusions);
         Rc::new(rule)
@@ -102,6 +138,16 @@ impl Rules {
         self.of_lemma.insert(lemma, rule);
     }
 
+    /// Stops every trigger, and gives the setting to go back to.
+    pub fn set_laws_aside(&mut self) -> bool {
+        std::mem::replace(&mut self.are_aside, true)
+    }
+
+    /// Goes back to the setting before [`Rules::set_laws_aside`].
+    pub fn restore_laws(&mut self, were_aside: bool) {
+        self.are_aside = were_aside;
+    }
+
     /// The rule of a lemma that was added.
     pub fn of(&self, lemma: LemmaId) -> Option<Rc<Rule>> {
         self.of_lemma.get(&lemma).cloned()
@@ -114,7 +160,7 @@ impl Rules {
 
     /// The rules, and the index of each trigger, that a call of this function may set off.
     pub fn triggered(&self, function: Tree) -> &[(Rc<Rule>, usize)] {
-        self.triggered.get(&function).map_or(&[], Vec::as_slice)
+        self.triggered.get(&function).filter(|_| !self.are_aside).map_or(&[], Vec::as_slice)
     }
 
     /// The rules that conclude an atom at this type.
@@ -178,8 +224,9 @@ fn triggers(forest: &Forest, rule: &Rule, conditions: &[Tree], conclusions: &[Tr
         };
         let mut patterns = vec![*side];
         if forest.call_subterms(other).iter().any(recurs) {
-            patterns
-                .extend(forest.call_subterms(other).into_iter().filter(|&call| call != other && call != *side).take(1));
+            patterns.extend(
+                forest.call_subterms(other).into_iter().rfind(|&call| call != other && !forest.mentions(*side, call)),
+            );
             if patterns.len() == 1 {
                 continue;
             }

@@ -24,17 +24,19 @@ struct Limits {
 impl Prover {
     /// Adds what follows by the cheapest means that adds anything, and tells whether one did.
     pub(super) fn round(&mut self, g: &mut Graph) -> bool {
-        let level = self.level.min(3);
-        let limits = Limits { generation: 2 + level.div_ceil(2), nodes: g.base + 160 + 100 * usize::from(level) };
+        let more = self.level.clamp(1, 4) - 1;
+        let limits = Limits { generation: 2 + more.div_ceil(2), nodes: g.base + 150 + 100 * usize::from(more) };
         let progress = |g: &Graph| (g.changes, g.len(), g.same.len());
         let before = progress(g);
         self.open_data(g);
         self.unfold_ready(g, limits);
-        if progress(g) == before {
+        if progress(g) == before && g.len() <= limits.nodes {
             self.match_hypotheses(g, limits);
         }
-        if progress(g) == before {
-            self.match_lemmas(g, limits);
+        for simplifying in [true, false] {
+            if progress(g) == before && g.len() <= limits.nodes {
+                self.match_lemmas(g, simplifying, limits);
+            }
         }
         g.generation = 0;
         progress(g) != before
@@ -73,39 +75,53 @@ impl Prover {
             return;
         }
         for rule in self.hypotheses() {
-            let empty = Binding::from_elem(None, rule.types.len());
-            let mut found: Vec<(Binding, u8)> = Vec::new();
+            let mut found: Vec<(Binding, u8)> =
+                self.on_pieces(g, &rule).into_iter().map(|binding| (binding, 0)).collect();
+            let patterns = if self.level < 3 { &rule.telling } else { &rule.calls };
             for call in live_calls(g, limits.generation - 1) {
                 let vertex = g[call];
                 // A part of a side is weak evidence, so it counts only in the goal's own terms.
-                for &pattern in
-                    rule.calls.iter().filter(|pattern| vertex.generation == 0 || rule.sides.contains(pattern))
+                for &pattern in patterns.iter().filter(|pattern| vertex.generation == 0 || rule.sides.contains(pattern))
                 {
                     let mut bindings = Vec::new();
-                    g.matches_call(&self.forest, pattern, vertex.parts(), empty.clone(), &mut bindings);
+                    g.matches_call(
+                        &self.forest,
+                        pattern,
+                        vertex.parts(),
+                        Binding::from_elem(None, rule.types.len()),
+                        &mut bindings,
+                    );
                     found.extend(bindings.into_iter().map(|binding| (binding, vertex.generation)));
-                }
-            }
-            if self.is_own_member(&rule) {
-                let measured = self.tasks.last().map(|task| self.forest.symbols(task.measures[task.member].clone()));
-                for number in measured.unwrap_or_default().into_iter().map(|number| number as usize) {
-                    for piece in self.pieces(g, g.variables[number].term, rule.types[number]) {
-                        let mut binding: Binding =
-                            g.variables[..empty.len()].iter().map(|variable| Some(variable.term)).collect();
-                        binding[number] = Some(piece);
-                        rule.partners[number].into_iter().for_each(|other| binding[other] = None);
-                        found.push((binding, 0));
-                    }
                 }
             }
             for (binding, generation) in found {
                 if self.may_fall(g, &rule, &binding) {
                     for binding in self.widen_binding(g, &rule, binding) {
-                        self.fire(g, &rule, binding, generation, limits);
+                        self.fire(g, &rule, binding, generation + 1, limits);
                     }
                 }
             }
         }
+    }
+
+    /// The claim's own variables with a piece in place of one of them, or of each that has been split.
+    fn on_pieces(&mut self, g: &Graph, rule: &Rule) -> Vec<Binding> {
+        if !self.is_own_member(rule) {
+            return vec![];
+        }
+        let own: Binding = g.variables[..rule.types.len()].iter().map(|variable| Some(variable.term)).collect();
+        let (mut found, mut all) = (Vec::new(), own.clone());
+        for number in (0..own.len()).filter(|&number| rule.partners[number].is_none_or(|other| other > number)) {
+            for (index, piece) in self.pieces(g, g.variables[number].term, rule.types[number]).into_iter().enumerate() {
+                found.push(own.clone());
+                for binding in found.last_mut().into_iter().chain((index == 0).then_some(&mut all)) {
+                    binding[number] = Some(piece);
+                    rule.partners[number].into_iter().for_each(|other| binding[other] = None);
+                }
+            }
+        }
+        found.extend((found.len() > 1).then_some(all));
+        found
     }
 
     /// Whether a binding leaves the first part of the measure unbound, or no larger than it was.
@@ -135,12 +151,16 @@ impl Prover {
         found
     }
 
-    fn match_lemmas(&mut self, g: &mut Graph, limits: Limits) {
+    /// A lemma that simplifies cannot go on for ever, so its results count as no later than what it matched.
+    fn match_lemmas(&mut self, g: &mut Graph, simplifying: bool, limits: Limits) {
         let mut found = Vec::new();
-        for call in live_calls(g, limits.generation - 1) {
+        for call in live_calls(g, limits.generation - u8::from(!simplifying)) {
             let vertex = g[call];
             for (rule, index) in self.rules.triggered(g.value(vertex.parts()[0]).unwrap_or(Tree::LEAF)) {
                 let (trigger, mut bindings) = (&rule.triggers[*index], Vec::new());
+                if simplifying != (rule.reducible == Some(trigger[0])) {
+                    continue;
+                }
                 g.matches_call(
                     &self.forest,
                     trigger[0],
@@ -158,7 +178,7 @@ impl Prover {
         }
         found.sort_by_key(|(generation, ..)| *generation);
         for (generation, rule, binding) in found {
-            self.fire(g, &rule, binding, generation, limits);
+            self.fire(g, &rule, binding, if simplifying { generation.max(1) } else { generation + 1 }, limits);
         }
     }
 
@@ -182,7 +202,7 @@ impl Prover {
     fn fire(&mut self, g: &mut Graph, rule: &Rc<Rule>, binding: Binding, generation: u8, limits: Limits) {
         for arguments in self.complete(g, rule, binding) {
             if g.len() <= limits.nodes && !self.charge(g) {
-                g.generation = generation + 1;
+                g.generation = generation;
                 self.instantiate(g, rule, &arguments, Effort::Full).ok();
             }
         }

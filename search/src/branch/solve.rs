@@ -81,23 +81,28 @@ impl Prover {
                 }
                 standing => standing,
             };
-            if let Some((subject, room)) = self.needed_split(g, &standing, room) {
+            if let Some(subject) = self.needed_split(g, &standing, room) {
+                return self.split(g, &goal, subject, start, room);
+            }
+            // A split may spoil the form in which a goal suggests its lemma, so every other level guesses first.
+            let guesses_first =
+                room.depth > 0 && (self.level.is_multiple_of(2) || matches!(standing, Standing::Undefined(_)));
+            let likely = self.likely_split(g, room);
+            if let Some((subject, room)) = likely.filter(|_| !guesses_first) {
                 return self.split(g, &goal, subject, start, room);
             }
             if room.depth > 0 && finds == 0 {
-                let closed = self.split_freely(
-                    &mut g.clone(),
-                    &goal,
-                    &standing,
-                    start,
-                    Room { depth: 0, free: room.free.min(1), ..room },
-                );
+                let closed =
+                    self.solve(&mut g.clone(), goal.clone(), start, Room { depth: 0, free: room.free.min(1), ..room });
                 if closed.is_some() {
                     return closed;
                 }
             }
             if room.depth == 0 || finds == MAX_FINDS || !self.find_lemma(g, &standing, room.depth) {
-                return self.split_freely(g, &goal, &standing, start, room);
+                return match likely {
+                    Some((subject, room)) => self.split(g, &goal, subject, start, room),
+                    None => self.split_freely(g, &goal, &standing, start, room),
+                };
             }
             g.retry_failed();
         }

@@ -23,17 +23,23 @@ struct Waiting {
 }
 
 impl Prover {
-    /// A split that the goal or its functions plainly ask for, and the room that it leaves.
-    pub(super) fn needed_split(&mut self, g: &mut Graph, standing: &Standing, room: Room) -> Option<(Same, Room)> {
-        let mut room = Room { splits: room.splits.checked_sub(1)?, ..room };
+    /// A split that the goal or its functions plainly ask for.
+    pub(super) fn needed_split(&mut self, g: &mut Graph, standing: &Standing, room: Room) -> Option<Same> {
         if let Some(fact) = self.doubtful_fact(g) {
-            return Some((fact, room));
+            return Some(fact);
         }
-        let waiting = waiting(g);
+        let (waiting, is_undefined) = (waiting(g), matches!(standing, Standing::Undefined(_)));
         let induction = self.tasks.last().and_then(|task| task.induction_variable(&self.forest));
-        let induction = induction.map(|number| g.variables[number as usize].term);
-        let mut chosen =
-            induction.filter(|&term| !g.has_shape(term) && waiting.iter().any(|call| g.equal(call.blocker, term)));
+        let mut chosen = induction.map(|number| g.variables[number as usize].term).filter(|&term| {
+            let is_forced = (is_undefined || self.level > 1) && self.data_fact(g, term).is_some();
+            !g.has_shape(term) && (is_forced || waiting.iter().any(|call| g.equal(call.blocker, term)))
+        });
+        // Until a call is known to finish, its premises are all that rules out the cases in which it does not.
+        let premises = waiting.iter().filter(|call| is_undefined && call.is_hypothesis && call.generation == 0);
+        let is_near =
+            |call: &&Waiting| g.variable_in(call.blocker).is_some() && depth(g, call.blocker) <= u8::from(call.begun);
+        chosen = chosen
+            .or(premises.filter(is_near).map(|call| call.blocker).find(|&term| self.data_fact(g, term).is_some()));
         chosen = chosen.or_else(|| match *standing {
             Standing::Undefined(Stuck::Shape(term, _)) => Some(term).filter(|&term| depth(g, term) < MAX_PIECE_DEPTH),
             Standing::Unequal(_, Stuck::Shape(term, _), _) => {
@@ -42,35 +48,26 @@ impl Prover {
             }
             _ => None,
         });
-        if chosen.is_none() && matches!(standing, Standing::Undefined(Stuck::Atom(..))) && room.depth > 0 {
-            // A bound must be shown to hold, and a case in which it does not would only hide that.
-            let bounds = g.terms().filter(|&call| g.value(call).is_some() && g[call].generation == 0);
-            let blockers = bounds.filter_map(|call| {
-                if let Status::Blocked(blocker, 1..) = g[call].status { Some(blocker) } else { None }
-            });
-            let is_whole = |term: &Term| g.variable_in(*term).is_some() && !g.has_shape(*term) && depth(g, *term) == 0;
-            let variable = blockers.into_iter().find(is_whole)?;
-            return Some((self.subject(g, variable)?, room));
+        // A bound must be shown to hold, and a case in which it does not would only hide that.
+        if chosen.is_none() && !(is_undefined && room.depth > 0) {
+            let condition = waiting.iter().map(|call| call.blocker).find(|&term| self.is_finite(g, term));
+            chosen = condition.map(|condition| self.compared_with_constant(g, condition).unwrap_or(condition));
         }
-        chosen = chosen.or_else(|| {
-            let condition = waiting.iter().map(|call| call.blocker).find(|&term| self.is_finite(g, term))?;
-            Some(self.compared_with_constant(g, condition).unwrap_or(condition))
-        });
-        if chosen.is_none() && room.eager > 0 {
-            let begun = waiting.iter().filter(|call| call.begun && call.generation == 0);
-            let variables: Terms = begun.filter_map(|call| root_variable(g, call.blocker)).collect();
-            let is_data = |term: &Term| {
-                self.data_fact(g, *term).is_some() || g.same.iter().all(|fact| !self.forest.is_recursive(fact.ty))
-            };
-            chosen = variables
-                .into_iter()
-                .filter(is_data)
-                .filter(|&term| depth(g, term) < 2)
-                .min_by_key(|&term| depth(g, term));
-            room.eager -= u8::from(chosen.is_some());
-        }
-        let chosen = chosen.or_else(|| self.pending_condition(g, true))?;
-        Some((self.subject(g, chosen)?, room))
+        self.subject(g, chosen?)
+    }
+
+    /// A split that lets a function finish the pattern that it has begun to match, or a hypothesis
+    /// be used, and the room that it leaves.
+    pub(super) fn likely_split(&mut self, g: &mut Graph, room: Room) -> Option<(Same, Room)> {
+        let begun = waiting(g).into_iter().filter(|call| call.begun && call.generation == 0 && room.eager > 0);
+        let variables: Terms = begun.filter_map(|call| root_variable(g, call.blocker)).collect();
+        let is_data = |term: &Term| {
+            self.data_fact(g, *term).is_some() || g.same.iter().all(|fact| !self.forest.is_recursive(fact.ty))
+        };
+        let variable =
+            variables.into_iter().filter(is_data).filter(|&term| depth(g, term) < 2).min_by_key(|&term| depth(g, term));
+        let chosen = variable.or_else(|| self.pending_condition(g, true))?;
+        Some((self.subject(g, chosen)?, Room { eager: room.eager - u8::from(variable.is_some()), ..room }))
     }
 
     /// Splits on whatever blocks the most, for want of anything better.
@@ -80,9 +77,8 @@ impl Prover {
         goal: &Goal,
         standing: &Standing,
         start: u32,
-        room: Room,
+        mut room: Room,
     ) -> Option<Closed> {
-        let mut room = Room { splits: room.splits.checked_sub(1)?, ..room };
         let waiting: Vec<Waiting> = waiting(g).into_iter().filter(|call| call.generation == 0).collect();
         // The shape of a call often settles at once what that of its arguments never would.
         let calls = waiting.iter().filter(|call| call.begun || call.is_hypothesis).map(|call| call.blocker);
@@ -99,7 +95,18 @@ impl Prover {
         let variables = variables.filter(|&term| {
             self.data_fact(g, term).is_some() || g.facts_of(term).all(|fact| self.forest.is_discrete(fact.ty))
         });
-        let rank = |&term: &Term| (self.data_fact(g, term).is_none(), depth(g, term), std::cmp::Reverse(blocked(term)));
+        // A premise that has been unfolded once into another function needs a second step to come round.
+        let is_half_assumed = |term: Term| {
+            depth(g, term) == 1 && waiting.iter().any(|call| call.is_hypothesis && g.equal(call.blocker, term))
+        };
+        let rank = |&term: &Term| {
+            (
+                self.data_fact(g, term).is_none(),
+                !is_half_assumed(term),
+                depth(g, term),
+                std::cmp::Reverse(blocked(term)),
+            )
+        };
         let mut chosen = variables.min_by_key(rank).filter(|_| room.free > 0);
         if chosen.is_some() {
             // A goal that was split for no good reason seldom suggests a good lemma.
@@ -123,6 +130,7 @@ impl Prover {
 
     /// Proves the goal in each case of a fact.
     pub(super) fn split(&mut self, g: &mut Graph, goal: &Goal, fact: Same, start: u32, room: Room) -> Option<Closed> {
+        let room = Room { splits: room.splits.checked_sub(1)?, ..room };
         let mut needs = g.reasons(fact.why).to_vec();
         needs.extend([Need::exists(fact.left), Need::exists(fact.right)]);
         for index in 0..g.same.len() {

@@ -81,20 +81,16 @@ impl Prover {
         let (head, mut arguments) = self.forest.spine(expr);
         let function = if self.forest.number(head).is_some() { self.variable_like(head, None, used) } else { head };
         for (index, argument) in arguments.iter_mut().enumerate() {
-            let ty = self.type_of_place(expr, *argument);
+            let ty = self.type_in(&[expr], *argument);
             *argument = match self.forest.node(*argument) {
-                _ if is_code(&self.forest, *argument) || self.is_function(*argument) => *argument,
+                _ if is_code(&self.forest, *argument) => *argument,
+                Node::Call(..) if !self.is_full_call(*argument) => *argument,
                 _ if path.first() != Some(&index) => self.variable_like(*argument, ty, used),
                 Node::Call(..) => self.pattern(*argument, &path[1..], used),
                 _ => self.constructor_pattern(*argument, ty, used),
             };
         }
         self.forest.calls(function, &arguments)
-    }
-
-    fn is_function(&self, expr: Tree) -> bool {
-        let (head, arguments) = self.forest.spine(expr);
-        self.forest.size(head) > 4 && self.programs.arity(head).is_some_and(|arity| arguments.len() < arity)
     }
 
     fn constructor_pattern(&mut self, expr: Tree, ty: Option<Type>, used: &mut Vec<Tree>) -> Tree {
@@ -113,12 +109,6 @@ impl Prover {
         used[used.len() - 1]
     }
 
-    /// The type of an argument, where its own values say too little.
-    fn type_of_place(&mut self, call: Tree, argument: Tree) -> Option<Type> {
-        let is_vague = !matches!(self.forest.node(argument), Node::Call(..) | Node::Symbol(_));
-        self.type_of_argument(&[call], argument).filter(|_| is_vague)
-    }
-
     fn synthesize(&mut self, pattern: Tree) -> Option<Tree> {
         let (column, ty) = (self.tester().column(pattern, 0), self.type_of_term(pattern));
         let variables: Vec<Tree> =
@@ -129,7 +119,7 @@ impl Prover {
         let budget = MAX_TERMS << (2 * (most - 4));
         let mut search =
             Synthesis { pattern, wanted, terms: vec![vec![]; most + 1], seen: Set::default(), budget, found: None };
-        let sorts = self.signature_in_use();
+        let sorts = self.vocabulary();
         let constants =
             sorts.iter().filter(|sort| sort.arguments.is_empty()).map(|sort| (Some(sort.result), sort.call));
         let atoms = variables.into_iter().chain(self.simpler_forms(pattern, true)).map(|atom| (None, atom));

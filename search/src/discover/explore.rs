@@ -26,7 +26,7 @@ struct Bank {
 impl Prover {
     /// Proves the equations between terms up to a size, each with lemmas nested up to `depth`.
     pub fn explore(&mut self, size: usize, depth: u8) {
-        let (sorts, mut bank) = (self.signature_in_use(), Bank::default());
+        let (sorts, mut bank) = (self.vocabulary(), Bank::default());
         bank.terms.resize(size + 1, Vec::new());
         let mut types: Vec<Type> = sorts.iter().flat_map(|sort| sort.arguments.clone()).collect();
         types.sort_unstable();
@@ -50,29 +50,6 @@ impl Prover {
             }
             self.prove_laws(&mut bank, known, depth);
         }
-    }
-
-    /// The functions in use, and the constructors of their data types.
-    pub(super) fn signature_in_use(&mut self) -> Vec<Sort> {
-        let mut sorts: Vec<Sort> = Vec::new();
-        for sort in &self.sorts {
-            if !sorts.iter().any(|known| known.call == sort.call && known.arguments == sort.arguments) {
-                sorts.push(sort.clone());
-            }
-        }
-        let mut types: Vec<Type> =
-            sorts.iter().flat_map(|sort| sort.arguments.iter().copied().chain([sort.result])).collect();
-        types.retain(|&ty| self.forest.is_data(ty));
-        types.sort_unstable();
-        types.dedup();
-        let constructors = types.into_iter().flat_map(|result| {
-            self.forest.cases(result).iter().map(move |case| Sort {
-                call: case.shape,
-                arguments: case.fields.clone(),
-                result,
-            })
-        });
-        constructors.chain(sorts).collect()
     }
 
     /// Considers each call of a function whose remaining arguments have `left` nodes between them.

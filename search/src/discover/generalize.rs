@@ -3,7 +3,7 @@
 use crate::expr::{Exprs, replace_in, sides};
 use crate::prover::Prover;
 use crate::testing::Guess;
-use treecert_kernel::{Atom, Forest, Map, Node, Tree, Type};
+use treecert_kernel::{Atom, Forest, Map, Node, Tree};
 
 /// A variable with more occurrences than this is not taken apart.
 const MAX_OCCURRENCES: u32 = 7;
@@ -25,39 +25,6 @@ impl Prover {
         general
     }
 
-    /// The type of an expression over test variables.
-    pub(super) fn type_of_term(&mut self, term: Tree) -> Type {
-        if let Some(ty) = self.tester().variable_type(term) {
-            return ty;
-        }
-        let values = self.tester().values(term);
-        let (head, mut results) = (self.forest.spine(term).0, Vec::new());
-        results.extend(self.sorts.iter().filter(|sort| self.forest.spine(sort.call).0 == head).map(|sort| sort.result));
-        results.retain(|&ty| self.tester().fits(ty, &values));
-        let hint = results.first().copied().filter(|_| results.iter().all(|&ty| ty == results[0]));
-        self.tester().infer(&values, hint)
-    }
-
-    /// The type that the first signature of a call's function gives it.
-    pub(super) fn result_of(&self, call: Tree) -> Option<Type> {
-        let head = self.forest.spine(call).0;
-        self.sorts.iter().find(|sort| self.forest.spine(sort.call).0 == head).map(|sort| sort.result)
-    }
-
-    /// The type that a signature gives to some place where a constant stands as an argument.
-    pub(super) fn type_of_argument(&self, exprs: &[Tree], constant: Tree) -> Option<Type> {
-        exprs.iter().flat_map(|&expr| self.forest.call_subterms(expr)).find_map(|call| {
-            self.sorts.iter().find_map(|sort| {
-                let mut found = Vec::new();
-                let (variable, _) = *self
-                    .forest
-                    .instance_of(sort.call, call, &mut found)
-                    .then(|| found.iter().find(|pair| pair.1 == constant))??;
-                Some(sort.arguments[self.forest.number(variable)? as usize])
-            })
-        })
-    }
-
     fn generalize_once(&mut self, guess: &Guess, laws: &[Atom], thorough: bool) -> Option<Guess> {
         for index in 0..guess.premises.len() {
             let mut fewer = guess.clone();
@@ -76,7 +43,7 @@ impl Prover {
         terms.dedup();
         let mut special = Vec::new();
         for term in terms {
-            let ty = self.type_of_term(term);
+            let Some(ty) = self.type_in(&exprs, term) else { continue };
             let changes = Map::from_iter([(term, self.tester().fresh(ty, &used))]);
             let mut replace = |atom: &Atom| replace_in(&mut self.forest, *atom, &changes);
             let general = Guess {
@@ -85,6 +52,23 @@ impl Prover {
             };
             if self.tester().passes(&general, thorough) {
                 return Some(general);
+            }
+            // A condition on a call's argument may be what matters about its result.
+            let in_conclusion = self.forest.symbols(sides([&general.conclusion]));
+            for argument in self.forest.spine(term).1 {
+                let is_gone = self.forest.number(argument).is_some_and(|number| !in_conclusion.contains(&number));
+                if is_gone
+                    && self.tester().variable_type(argument) == Some(ty)
+                    && sides(&general.premises).any(|side| self.forest.mentions(side, argument))
+                {
+                    let moved = Map::from_iter([(argument, changes[&term])]);
+                    let premises =
+                        general.premises.iter().map(|&atom| replace_in(&mut self.forest, atom, &moved)).collect();
+                    let moved = Guess { premises, conclusion: general.conclusion };
+                    if self.tester().passes(&moved, thorough) {
+                        return Some(moved);
+                    }
+                }
             }
             special.push((term, changes, general));
         }
@@ -115,7 +99,7 @@ impl Prover {
     fn take_apart(&mut self, guess: &Guess, leaf: Tree, used: &[Tree], thorough: bool) -> Option<Guess> {
         let (count, is_variable) = (self.occurrences(guess, leaf), !self.forest.is_closed(leaf));
         let exprs: Vec<Tree> = sides(guess.atoms()).collect();
-        let ty = self.tester().variable_type(leaf).or_else(|| self.type_of_argument(&exprs, leaf))?;
+        let ty = self.type_in(&exprs, leaf)?;
         if count > MAX_OCCURRENCES || (is_variable && (count < 3 || !self.forest.is_discrete(ty))) {
             return None;
         }

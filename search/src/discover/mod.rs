@@ -4,27 +4,20 @@ mod compose;
 mod explore;
 mod generalize;
 mod picture;
+mod sorts;
 mod stuck;
 mod widen;
 
 pub use picture::Picture;
+pub use sorts::Sort;
 
-use crate::branch::Rule;
-use crate::expr::{Exprs, claim_weight, equation, is_typing, sides, variable_types};
+use crate::expr::{Exprs, claim_weight, equation, is_typing, sides};
 use crate::prove::{Record, Role};
 use crate::prover::Prover;
 use crate::testing::Guess;
 use crate::types::Types;
+use std::cmp::Reverse;
 use treecert_kernel::{Atom, Claim, Tree, Type};
-
-/// A function with the types at which a proof has used it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Sort {
-    /// A call over the variables `0..arguments.len()`.
-    pub call: Tree,
-    pub arguments: Vec<Type>,
-    pub result: Type,
-}
 
 /// A guess that waits for its turn.
 struct Candidate {
@@ -38,23 +31,6 @@ struct Candidate {
 }
 
 impl Prover {
-    /// Notes the function of a signature that was used.
-    pub fn note_sort(&mut self, rule: &Rule) {
-        if !self.sorted.insert(rule.id) {
-            return;
-        }
-        let atom = rule.claim.conclusions[0];
-        let (numbers, types) = (self.forest.symbols([atom.left]), variable_types(&self.forest, &rule.claim));
-        let arguments = numbers.iter().map(|&number| self.tester().sampled(types[number as usize])).collect();
-        let call = crate::expr::close_over(&mut self.forest, &numbers, &[], &[equation(atom.left, atom.left)])
-            .conclusions[0]
-            .left;
-        let sort = Sort { call, arguments, result: self.tester().sampled(atom.ty) };
-        if !self.sorts.contains(&sort) && self.forest.call_subterms(call).len() == 1 {
-            self.sorts.push(sort);
-        }
-    }
-
     /// Proves of each two-place predicate that tests find to be equality that it is.
     /// Proofs by cases on a comparison are stuck without that, and far from where it shows.
     pub fn learn_about_comparisons(&mut self) {
@@ -98,7 +74,7 @@ impl Prover {
             let Candidate { source, general, claim, weight, is_thorough } = candidates.remove(index);
             if tried.len() >= end || self.must_stop() {
                 break;
-            } else if tried.iter().any(|(_, earlier)| self.subsumes(earlier, &claim)) {
+            } else if tried.iter().any(|(_, earlier)| self.subsumes(earlier, &claim)) || self.is_by_definition(&claim) {
                 continue;
             } else if !self.tester().passes(&general, true) {
                 candidates.extend((!is_thorough).then(|| self.candidate(source, laws, true)).flatten());
@@ -126,7 +102,17 @@ impl Prover {
 
     fn candidate(&mut self, source: Guess, laws: &[Atom], is_thorough: bool) -> Option<Candidate> {
         let general = self.generalize(&source, laws, is_thorough)?;
-        let claim = self.tester().claim(&general);
+        let Atom { ty, left, right } = general.conclusion;
+        let mirrored = Guess { conclusion: Atom::new(ty, right, left), ..general.clone() };
+        let forms = [&general, &mirrored].map(|form| self.tester().claim(form));
+        let rank = |claim: &Claim| {
+            (
+                Reverse(self.forest.weight(claim.conclusions[0].left)),
+                claim.conclusions[0].left,
+                claim.conclusions[0].right,
+            )
+        };
+        let claim = forms.into_iter().min_by_key(rank)?;
         let is_under_way = self.tasks.iter().flat_map(|task| &task.claims).any(|outer| self.subsumes(outer, &claim));
         if is_under_way || matches!(self.records.get(&claim), Some(Record::Proved(_))) {
             return None;
@@ -140,10 +126,16 @@ impl Prover {
     fn subsumes(&self, general: &Claim, special: &Claim) -> bool {
         let ([theirs], ours) = (&general.conclusions[..], special.conclusions[0]) else { return false };
         let conditions = |claim: &Claim| -> Vec<Atom> {
-            claim.premises.iter().copied().filter(|atom| !is_typing(&self.forest, atom)).collect()
+            claim
+                .premises
+                .iter()
+                .copied()
+                .filter(|atom| !is_typing(&self.forest, atom) || self.forest.base(atom.ty) != atom.ty)
+                .collect()
         };
         let covers = |one: &Atom, other: &Atom, found: &mut Vec<_>| {
-            self.forest.instance_of(one.left, other.left, found)
+            self.forest.narrows(other.ty, one.ty) | (self.forest.is_plain(one.ty) && other.ty == Type::TREE)
+                && self.forest.instance_of(one.left, other.left, found)
                 && self.forest.instance_of(one.right, other.right, found)
         };
         [ours, Atom::new(ours.ty, ours.right, ours.left)].iter().any(|ours| {

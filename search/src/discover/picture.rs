@@ -1,7 +1,7 @@
 //! A graph as expressions over test variables, so that testing can say what is true in it.
 
 use crate::expr::{Exprs, equation};
-use crate::graph::{Graph, Op, Status, Term};
+use crate::graph::{Graph, Op, Status, Term, Variable};
 use crate::prover::Prover;
 use treecert_kernel::{Atom, Forest, Tree, Type};
 
@@ -17,38 +17,56 @@ pub struct Picture {
     best: Vec<Option<(u32, Term, Tree)>>,
     /// Each test variable, with the variable of the claim that it is a piece of.
     pub origins: Vec<(Tree, Option<u32>)>,
+    /// The variables whose shapes hold calls on themselves.
+    knots: Vec<Term>,
 }
 
 impl Picture {
     /// The picture of a graph.
     pub fn of(prover: &mut Prover, g: &mut Graph) -> Picture {
-        let mut picture = Picture { best: vec![None; g.len()], origins: Vec::new() };
+        let mut picture = Picture { best: vec![None; g.len()], origins: Vec::new(), knots: Vec::new() };
         for variable in g.variables.iter().filter(|variable| !g.has_shape(variable.term)) {
-            let class = g.class(variable.term).index();
-            if picture.best[class].is_none() {
-                let ty = prover.known_type(g, variable.term).unwrap_or(Type::TREE);
-                let partners =
-                    if prover.forest.is_discrete(ty) { Default::default() } else { g.partners(ty, variable.term) };
-                let shared =
-                    partners.iter().find_map(|&partner| picture.best[g.class(partner).index()]).map(|best| best.2);
-                let used: Vec<Tree> = picture.origins.iter().map(|&(used, _)| used).collect();
-                let stand_in = shared.unwrap_or_else(|| prover.tester().fresh(ty, &used));
-                picture.origins.push((stand_in, variable.origin));
-                picture.best[class] = Some((1, variable.term, stand_in));
+            picture.name(prover, g, variable);
+        }
+        picture.spread(&mut prover.forest, g);
+        for variable in g.variables.clone().into_iter().rev() {
+            if picture.name(prover, g, &variable) {
+                picture.knots.push(variable.term);
+                picture.spread(&mut prover.forest, g);
             }
         }
+        picture
+    }
+
+    /// Gives a variable's class a test variable unless it has an expression, and tells whether it did.
+    fn name(&mut self, prover: &mut Prover, g: &Graph, variable: &Variable) -> bool {
+        let class = g.class(variable.term).index();
+        if self.best[class].is_some() {
+            return false;
+        }
+        let ty = prover.known_type(g, variable.term).unwrap_or(Type::TREE);
+        let partners = if prover.forest.is_discrete(ty) { Default::default() } else { g.partners(ty, variable.term) };
+        let shared = partners.iter().find_map(|&partner| self.best[g.class(partner).index()]).map(|best| best.2);
+        let used: Vec<Tree> = self.origins.iter().map(|&(used, _)| used).collect();
+        let stand_in = shared.unwrap_or_else(|| prover.tester().fresh(ty, &used));
+        self.origins.push((stand_in, variable.origin));
+        self.best[class] = Some((1, variable.term, stand_in));
+        true
+    }
+
+    /// Gives each class that can have one its cheapest expression.
+    fn spread(&mut self, forest: &mut Forest, g: &mut Graph) {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for term in g.terms() {
-                let Some(cost) = picture.cost(g, term) else { continue };
-                if picture.best[g.class(term).index()].is_none_or(|best| cost < best.0) {
-                    picture.best[g.class(term).index()] = Some((cost, term, picture.node(&mut prover.forest, g, term)));
+                let Some(cost) = self.cost(g, term) else { continue };
+                if self.best[g.class(term).index()].is_none_or(|best| cost < best.0) {
+                    self.best[g.class(term).index()] = Some((cost, term, self.node(forest, g, term)));
                     changed = true;
                 }
             }
             g.work += 3 * g.len() as u64;
         }
-        picture
     }
 
     /// The simplest expression of a node's class.
@@ -78,7 +96,9 @@ impl Picture {
     /// What the branch knows beyond definitions: each stuck call that equals something simpler.
     pub fn equations(&self, forest: &mut Forest, g: &Graph) -> Vec<Atom> {
         let mut found = Vec::new();
-        for call in g.terms().filter(|&term| g[term].is_stuck() && g[term].generation <= 1) {
+        let knots =
+            self.knots.iter().filter_map(|&variable| g.members(variable).find(|&member| g[member].op() == Op::Shape));
+        for call in g.terms().filter(|&term| g[term].is_stuck() && g[term].generation <= 1).chain(knots) {
             let atom = equation(self.node(forest, g, call), self.expr(g, call));
             if atom.left != atom.right && !found.contains(&atom) {
                 found.push(atom);

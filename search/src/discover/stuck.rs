@@ -5,9 +5,10 @@ use super::Picture;
 use crate::branch::{Standing, Stuck};
 use crate::expr::{Exprs, equation, sides};
 use crate::graph::{Graph, Op, Term};
+use crate::order::is_above;
 use crate::prover::Prover;
 use crate::testing::Guess;
-use treecert_kernel::{Atom, Map, Tree, Type};
+use treecert_kernel::{Atom, Forest, Map, Tree, Type};
 
 /// The most hypotheses that are considered as premises.
 const MAX_CONDITIONS: usize = 7;
@@ -62,8 +63,17 @@ impl Prover {
         {
             return true;
         }
-        let compositions = self.composition_guesses(&exprs);
-        self.prove_outright(compositions, &[], 2 * most, &mut tried) || self.prove_deeply(tried, depth)
+        // A law that only moves terms about makes every later graph larger, so those come last.
+        let simplifies =
+            |forest: &Forest, Atom { left, right, .. }| is_above(forest, left, right) || is_above(forest, right, left);
+        let (simplifying, others) =
+            self.composition_guesses(&exprs).into_iter().partition(|guess| simplifies(&self.forest, guess.conclusion));
+        if self.prove_outright(simplifying, &[], 2 * most, &mut tried)
+            || self.prove_deeply(std::mem::take(&mut tried), depth)
+        {
+            return true;
+        }
+        self.prove_outright(others, &[], most, &mut tried) || self.prove_deeply(tried, depth - 1)
     }
 
     /// What the branch assumes, the simplest first.
@@ -92,21 +102,18 @@ impl Prover {
     ) -> Vec<Guess> {
         let [lefts, rights] = [(left, right), (right, left)].map(|(side, other)| {
             // A leaf is true, zero and the empty list at once, so its class mixes terms of all types.
-            let (mut forms, opposite) =
-                (picture.variants(&mut self.forest, g, side), self.result_of(picture.expr(g, other)));
+            let (mut forms, opposite) = (picture.variants(&mut self.forest, g, side), picture.expr(g, other));
             forms.retain(|&form| {
-                g.value(side).is_none() || self.forest.is_closed(form) || self.result_of(form) == opposite
+                g.value(side).is_none()
+                    || self.forest.is_closed(form)
+                    || self.type_of_term(form) == self.type_of_term(opposite)
             });
             forms
         });
         let mut pairs: Vec<(usize, usize)> =
             (0..lefts.len()).flat_map(|l| (0..rights.len()).map(move |r| (l, r))).collect();
-        // The forms that share a call are those that generalize.
-        pairs.sort_by_cached_key(|&(l, r)| {
-            let shared =
-                self.forest.call_subterms(lefts[l]).into_iter().any(|call| self.forest.mentions(rights[r], call));
-            (l + r != 0, !shared, l + r)
-        });
+        pairs.sort_by_cached_key(|&(l, r)| (difficulty(&self.forest, lefts[l], rights[r]), l + r));
+        self.steps += 20 * pairs.len() as u64;
         let mut found = Vec::new();
         for (l, r) in pairs.into_iter().take(3 * most) {
             let (mut one, mut other) = (lefts[l], rights[r]);
@@ -122,7 +129,11 @@ impl Prover {
 
     /// The guess that some of these conditions, as few as will do, imply an atom.
     fn with_fewest_premises(&mut self, conclusion: Atom, conditions: &[Atom], most: u32) -> Option<Guess> {
-        let conditions: Vec<Atom> = conditions.iter().copied().filter(|atom| atom.left != conclusion.left).collect();
+        let conditions: Vec<Atom> = conditions
+            .iter()
+            .copied()
+            .filter(|atom| atom.left != conclusion.left && atom.left != conclusion.right)
+            .collect();
         let all = Guess { premises: conditions.clone(), conclusion };
         self.tester().support(&all, 2, u32::MAX)?;
         let mut subsets: Vec<u32> =
@@ -151,6 +162,9 @@ impl Prover {
             if found.len() < 3 {
                 found.extend(self.with_fewest_premises(equation(condition.left, opposite), &context.conditions, 3));
             }
+        }
+        if is_impossible && found.is_empty() {
+            found.extend(self.with_fewest_premises(equation(no, Tree::LEAF), &context.conditions, 2));
         }
         let variables = self.forest.symbols(sides(&context.conditions));
         for (index, &first) in variables.iter().enumerate() {
@@ -187,6 +201,25 @@ impl Prover {
         }
         pairs
     }
+}
+
+/// How much would be left of an equation if each call that both sides have became a variable.
+/// Each different function counts for more than another call of the same.
+fn difficulty(forest: &Forest, left: Tree, right: Tree) -> usize {
+    let (mut calls, mut heads, mut pending) = (0, Vec::new(), vec![(left, right), (right, left)]);
+    while let Some((part, other)) = pending.pop() {
+        let (head, arguments) = forest.spine(part);
+        if !forest.has_call(part) || (!arguments.is_empty() && forest.mentions(other, part)) {
+            continue;
+        } else if arguments.is_empty() {
+            pending.extend(forest.node(part).children().map(|child| (child, other)));
+        } else {
+            calls += 1;
+            heads.extend((!heads.contains(&head)).then_some(head));
+            pending.extend(arguments.into_iter().map(|argument| (argument, other)));
+        }
+    }
+    calls + 3 * heads.len()
 }
 
 /// Two nodes, then each pair of their parts that alone keeps them from being equal, the innermost first.

@@ -61,6 +61,14 @@ impl Prover {
         self.tester().infer(&values, None)
     }
 
+    /// Whether a claim follows by unfolding alone, so that a graph has no use for it.
+    pub fn is_by_definition(&mut self, claim: &Claim) -> bool {
+        let laws = self.rules.set_laws_aside();
+        let follows = self.follows(claim);
+        self.rules.restore_laws(laws);
+        follows
+    }
+
     /// Whether a claim follows from the lemmas at hand, with no split.
     pub fn follows(&mut self, claim: &Claim) -> bool {
         let measures = self.tasks.last_mut().map(|task| std::mem::take(&mut task.measures));

@@ -50,7 +50,10 @@ impl Prover {
         self.task().measures.clear();
         let roots: Vec<Root> = (0..claims.len()).map(|index| self.root(index)).collect();
         let mut measures = self.measures(&roots);
-        for depth in if depth == 0 { vec![0] } else { vec![0, depth] } {
+        // A pass without guessing is not repeated while nothing that it draws on has changed.
+        let means = (self.rules.laws, self.level.max(1));
+        let is_repeat = depth > 0 && claims.len() == 1 && self.plain_failures.get(&claims[0]) == Some(&means);
+        for depth in [0, depth].into_iter().skip(is_repeat.into()).take(if depth == 0 { 1 } else { 2 }) {
             if depth > 0 && (self.must_stop() || self.tester().contradicts(&claims[0])) {
                 return None;
             }
@@ -79,6 +82,9 @@ impl Prover {
                     measures.push(vec![vec![sum]]);
                 }
                 index += 1;
+            }
+            if depth == 0 && !self.must_stop() && !self.task().no_descent {
+                self.plain_failures.insert(claims[0].clone(), means);
             }
         }
         self.task().measures.clear();
@@ -134,7 +140,11 @@ impl Prover {
         let is_tree = |number: usize| self.forest.base(rule.types[number]) == Type::TREE;
         let takes_data_apart = numbers.iter().any(|&number| counts[number] > 0 && !is_tree(number));
         let is_unsettled = matches!(standing, Standing::Undefined(_) | Standing::Parts(..));
-        numbers.retain(|&number| (counts[number] > 0 && !(takes_data_apart && is_tree(number))) || is_unsettled);
+        numbers.retain(|&number| {
+            (counts[number] > 0 && !(takes_data_apart && is_tree(number)))
+                || is_unsettled
+                || (self.level > 1 && !is_tree(number))
+        });
         numbers.retain(|&number| rule.partners[number].is_none_or(|other| other > number));
         let changes = self.changing_counts(&graph);
         numbers.sort_by_key(|&number| (counts[number] == 0, changes[number], std::cmp::Reverse(counts[number])));

@@ -161,6 +161,11 @@ impl Prover {
             let hint = self
                 .known_type(g, term)
                 .filter(|&ty| !narrowest || g.variable_in(term).is_some() || !self.forest.is_discrete(ty));
+            // A constant is also a number or a Boolean, but is likelier to be of the type beside it.
+            let beside: Vec<Type> =
+                parts[1..].iter().filter_map(|&part| self.known_type(g, part)).filter(|&ty| ty != Type::TREE).collect();
+            let beside = beside.into_iter().find(|&ty| g.has_shape(term) && self.tester().fits(ty, &values));
+            let hint = hint.or(beside);
             let is_any = hint.is_none() && !g.has_shape(term) && (g.variable_in(term).is_some() || values.is_empty());
             *argument = Some(self.forest.symbol(types.len() as u32));
             types.push(if is_any { Type::TREE } else { self.tester().infer(&values, hint) });

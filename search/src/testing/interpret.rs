@@ -14,6 +14,9 @@ pub const FUEL: u32 = 240;
 /// The same for a step of a stream, whose code is run rule by rule.
 const STEP_FUEL: u32 = 1_200;
 
+/// The longest number or list that a call may give.
+const MAX_LENGTH: usize = 64;
+
 /// How many items of two streams are compared.
 const PREFIX: u32 = 7;
 
@@ -143,9 +146,16 @@ impl Tester<'_> {
         }
         self.tests.fuel = self.tests.fuel.checked_sub(1)?;
         self.tests.work += 14;
-        let value = compute(self)?;
+        let value = compute(self).filter(|&value| !self.is_too_long(value))?;
         self.tests.memo.insert(values.into(), value);
         Some(value)
+    }
+
+    /// Whether a number or a list has grown so long that anything done with it would run out of fuel.
+    fn is_too_long(&self, value: Tree) -> bool {
+        let rest = |&tree: &Tree| if let Node::Fork(_, rest) = self.forest.node(tree) { Some(rest) } else { None };
+        self.forest.size(value) > 2 * MAX_LENGTH as u64
+            && std::iter::successors(Some(value), rest).nth(MAX_LENGTH).is_some()
     }
 
     fn decide(&mut self, values: &[Tree]) -> Option<Tree> {

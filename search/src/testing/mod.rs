@@ -189,13 +189,17 @@ impl Tester<'_> {
             (true, true) => (5, 120),
             (true, false) => (14, 120),
         };
-        self.support(guess, blocks, enough).is_some_and(|support| support >= if thorough { 6 } else { 3 })
+        // A guess that its premises are never met can be contradicted, but not borne out.
+        let is_denial = sides([&guess.conclusion]).all(|side| self.forest.is_closed(side));
+        self.support(guess, blocks, enough).is_some_and(|support| is_denial || support >= if thorough { 6 } else { 3 })
     }
 
     /// The claim that a guess makes, with its variables in order of first occurrence.
     pub fn claim(&mut self, guess: &Guess) -> Claim {
         let variables = self.variables_of(guess);
-        let typing = variables.iter().filter_map(|&x| Some(Atom::new(self.variable_type(x)?, x, x)));
+        let typing = variables
+            .iter()
+            .filter_map(|&x| Some(Atom::new(self.variable_type(x).filter(|&ty| ty != Type::TREE)?, x, x)));
         let premises: Vec<Atom> = typing.chain(guess.premises.iter().copied()).collect();
         let numbers = self.forest.symbols(variables);
         close_over(self.forest, &numbers, &premises, &[guess.conclusion])

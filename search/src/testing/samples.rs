@@ -35,7 +35,7 @@ impl Tester<'_> {
         let (scale, ty) = (SCALES[row % SCALES.len()], self.tests.variables[variable as usize]);
         // Some laws fail only where one value is much larger than the rest.
         let stands_out = block > 0 && random.up_to(4) == 0;
-        let size = random.up_to(scale) + if stands_out { 2 + random.up_to(3) } else { 0 };
+        let size = random.up_to(scale) + if stands_out { 2 + random.up_to(u64::from(block).min(4) * 2) } else { 0 };
         self.sample(ty, size, scale.min(4), &mut random)
     }
 
