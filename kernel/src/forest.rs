@@ -36,12 +36,11 @@ pub enum Node {
 impl Node {
     /// The children, from left to right.
     pub fn children(self) -> impl DoubleEndedIterator<Item = Tree> {
-        let pair = match self {
-            Node::Leaf | Node::Symbol(_) => [None, None],
-            Node::Stem(a) => [Some(a), None],
-            Node::Fork(a, b) | Node::Call(a, b) => [Some(a), Some(b)],
-        };
-        pair.into_iter().flatten()
+        match self {
+            Node::Leaf | Node::Symbol(_) => [Tree::LEAF; 2].into_iter().take(0),
+            Node::Stem(a) => [a; 2].into_iter().take(1),
+            Node::Fork(a, b) | Node::Call(a, b) => [a, b].into_iter().take(2),
+        }
     }
 
     /// The same kind of node over other children.
@@ -200,6 +199,10 @@ impl Forest {
         fold(self, |forest| forest, tree, visit, |forest, node| Ok(forest.add(node)))
     }
 
+    pub(crate) fn has(&self, tree: Tree) -> bool {
+        tree.index() < self.entries.len()
+    }
+
     pub(crate) fn marks(&self, tree: Tree) -> u64 {
         self.entries[tree.index()].marks
     }
@@ -217,7 +220,8 @@ impl Forest {
         let (kept, stamp, work) = (self.entries.len(), self.stamp.0, self.allowance.min(limits::WORK));
         (self.limit, self.built, self.stamp) = (Some(self.work + work), 0, self.stamp.clone());
         let result = job(self);
-        (self.limit, self.stamp) = (None, Stamp(stamp));
+        // Building a node misses the cache, and so takes as long as many firings.
+        (self.limit, self.stamp, self.work) = (None, Stamp(stamp), self.work + 16 * self.built as u64);
         self.entries.drain(kept..).for_each(|entry| _ = self.handles.remove(&entry.node));
         result
     }

@@ -39,7 +39,7 @@ errors! {
     NoSuchMember => "an index points past the members of its group",
     NoSuchLemma => "an index points past the cited lemmas",
     NoSuchPart => "an index points past the parts of the atom or the claim",
-    ForeignLemma => "a cited lemma was checked in another forest",
+    Foreign => "a claim or a lemma belongs to another forest",
     RefutedLemma => "a cited lemma is a refutation",
     OpenLemma => "a refutation cites a lemma that has variables or premises",
     OutOfScope => "a symbol is not in scope",

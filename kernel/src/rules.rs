@@ -34,7 +34,7 @@ impl<'a> Proof<'a> {
     /// If `f·x` finishes and its run cannot skip the call `g·y`, then `g·y` finishes.
     fn invert(&mut self, &[f, x]: &[Tree; 2], &[g, y]: &[Tree; 2]) -> Result<(), Reject> {
         let (f, x, g, y) = (self.value(f)?, self.value(x)?, self.value(g)?, self.value(y)?);
-        Reject::UnknownCall.unless(self.state.knows(Fact::Call(f, x)))?;
+        Reject::UnknownCall.unless(self.state.facts.contains_key(&Fact::Call(f, x)))?;
         self.state.run(f, x, Some([g, y]))?;
         let inner = self.state.forest.call(g, y);
         self.state.evaluate(inner, true).map(drop)

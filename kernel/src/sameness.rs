@@ -67,7 +67,7 @@ impl State<'_> {
         while let Some(atom) = next {
             self.forest.spend(1)?;
             let atom = self.sides(atom, false)?;
-            if !self.knows(Fact::Same(atom.ty, atom.left, atom.right)) && seen.insert(atom) {
+            if !self.facts.contains_key(&Fact::Same(atom.ty, atom.left, atom.right)) && seen.insert(atom) {
                 pending.extend(self.parts(atom)?.ok_or(Reject::NotSame)?);
                 Reject::TooManyNodes.unless(seen.len() + pending.len() <= limits::NODES)?;
             }

@@ -23,7 +23,7 @@ pub struct State<'a> {
     bindings: Vec<Option<Tree>>,
     bound: Vec<u32>,
     bound_marks: u64,
-    facts: Map<Fact, Tree>,
+    pub(crate) facts: Map<Fact, Tree>,
     log: Vec<Fact>,
 }
 
@@ -120,10 +120,6 @@ impl<'a> State<'a> {
 
     pub(crate) fn known_result(&mut self, f: Tree, x: Tree) -> Result<Option<Tree>, Reject> {
         self.facts.get(&Fact::Call(f, x)).copied().map(|result| self.value(result)).transpose()
-    }
-
-    pub(crate) fn knows(&self, fact: Fact) -> bool {
-        self.facts.contains_key(&fact)
     }
 
     /// Adds a fact about values. A call has one result, so a second one is unified with the first.

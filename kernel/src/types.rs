@@ -77,7 +77,7 @@ impl Forest {
             let size = sizes.fold(group.len() as u64, u64::saturating_add);
             Reject::TooLarge.unless(size <= limits::SHAPES)?;
             // Shapes are compared in pairs and stay in memory, and `Codata` copies them, so each node is dear.
-            self.spend(size as usize * 256)?;
+            self.spend(size as usize * 1024)?;
         }
         if let Former::Data(group, member) = &former {
             return self.add_group(group.clone()).and_then(|first| self.sibling(first, *member));
@@ -175,9 +175,7 @@ impl Forest {
 
     fn add_codata(&mut self, step: Tree, layer: Type) -> Result<Type, Reject> {
         self.require_closed(step)?;
-        let Former::Data(group, member) = self.former(layer).clone() else {
-            return self.require_type(layer).and(Err(Reject::WrongFormer));
-        };
+        let Former::Data(group, member) = self.former(layer).clone() else { return Err(Reject::WrongFormer) };
         let ty = self.push_code(Former::Codata(step, layer), false, false, vec![]);
         let mut whole = group.to_vec();
         let fields = whole.iter_mut().flatten().flat_map(|case| &mut case.fields);

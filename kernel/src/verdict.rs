@@ -51,10 +51,11 @@ pub fn check(
     lemmas: &[&Verified],
     observer: Option<&mut dyn Observer>,
 ) -> Result<Verified, Rejected> {
-    Reject::ForeignLemma.unless(lemmas.iter().all(|lemma| lemma.stamp == forest.stamp()))?;
+    let claim = evidence.claim().ok_or(Reject::NoSuchMember)?.clone();
+    let at_home = claim.premises.iter().chain(&claim.conclusions).all(|atom| forest.has(atom.left.max(atom.right)));
+    Reject::Foreign.unless(at_home && lemmas.iter().all(|lemma| lemma.stamp == forest.stamp()))?;
     Reject::RefutedLemma.unless(lemmas.iter().all(|lemma| lemma.verdict == Verdict::Proved))?;
     let lemmas: Vec<&Claim> = lemmas.iter().map(|lemma| &lemma.claim).collect();
-    let claim = evidence.claim().ok_or(Reject::NoSuchMember)?.clone();
     let verdict = forest.scratch(|forest| match evidence {
         Evidence::Proof(members) => prove(forest, members, &lemmas, observer),
         Evidence::Refutation(refutation) => {

@@ -24,6 +24,7 @@ impl<'a> Reader<'a> {
                 0 => *programs.next().ok_or(Cause::Malformed)?,
                 tag => {
                     let tree = forest.add(reader.node(tag)?);
+                    // Left to the encoder, each of many large trees that overlap would be encoded in full.
                     Cause::NotCanonical.unless(object.kind == Kind::Program || !is_program(forest, tree))?;
                     tree
                 }

@@ -25,8 +25,8 @@ pub mod limits {
     /// Bytes of one object.
     pub const OBJECT_BYTES: usize = 1 << 23;
     /// Units of work to check the type codes of one certificate.
-    pub const TYPE_WORK: u64 = 1 << 23;
-    /// Units of work that each byte of a certificate's tables pays for. The rest is its excess.
+    pub const TYPE_WORK: u64 = 1 << 25;
+    /// Units of work that each byte of a certificate's tables, or of a pack's objects, pays for. The rest is excess.
     pub const WORK_PER_BYTE: u64 = 1 << 10;
     /// The excess of a certificate plus that of each citation below it; also that of a whole pack.
     pub const EXCESS_WORK: u64 = 1 << 28;

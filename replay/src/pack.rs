@@ -1,8 +1,7 @@
 //! Packs: certificates with all that they need, as one file whose bytes its contents fix.
 
 use crate::object::{from_cbor, join_ids, split_ids, to_cbor};
-use crate::replayer::within_excess;
-use crate::{Cause, Fault, Id, Replayer, Settled, VERSION};
+use crate::{Cause, Fault, Id, Replayer, Settled, VERSION, limits, replayer::within_excess};
 use serde_bytes::{ByteBuf, Bytes};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -44,10 +43,11 @@ impl Pack {
         if let Some((&id, _)) = self.objects.iter().find(|(id, bytes)| Id::of(bytes) != **id) {
             return Err(Cause::WrongHash.of(id));
         }
+        let paid = limits::WORK_PER_BYTE * self.objects.values().map(Vec::len).sum::<usize>() as u64;
         let mut replayer = Replayer::default();
         let replay = |&(claim, certificate): &(Id, Id)| {
             let settled = replayer.replay(&self.objects, certificate, claim)?;
-            within_excess(replayer.excess, certificate).map(|()| settled)
+            within_excess(replayer.forest().work().saturating_sub(paid), certificate).map(|()| settled)
         };
         self.entries.iter().map(replay).collect()
     }

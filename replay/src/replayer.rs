@@ -45,7 +45,7 @@ pub struct Replayer {
     programs: Map<Id, Tree>,
     accepted: Map<Id, Accepted>,
     /// The excess work of the accepted certificates, each counted once.
-    pub(crate) excess: u64,
+    excess: u64,
 }
 
 impl Replayer {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use treecert_invariants::Truth;
-use treecert_kernel::{Evidence, Forest, Reject, Step, Verdict, check};
+use treecert_kernel::{Atom, Claim, Evidence, Forest, Member, Reject, Step, Tree, Type, Verdict, check};
 use treecert_replay::{Cause, Replayer};
 use treecert_testkit::bytes::pack_of;
 use treecert_testkit::classify::{Class, assess, deep, judge, truth};
@@ -67,7 +67,7 @@ fn each_rejection_has_a_test() {
         include_str!("../../../kernel/src/reject.rs").lines().filter_map(|line| line.trim().split_once(" => \""));
     let unmarked: Vec<&str> = lines.map(|(name, _)| name).filter(|&name| !marked.contains(name)).collect();
     // A script cannot say these: the first is tested below, and the others in limits.rs.
-    assert_eq!(unmarked, ["ForeignLemma", "TooLarge", "TooMuchWork", "TooManyNodes"]);
+    assert_eq!(unmarked, ["Foreign", "TooLarge", "TooMuchWork", "TooManyNodes"]);
 }
 
 #[test]
@@ -76,7 +76,19 @@ fn a_lemma_counts_only_in_its_own_forest() {
     let (lemma, evidence) = (script.check().0.remove(0).unwrap(), script.certificates[1].evidence.clone());
     let mut clone = script.forest().clone();
     assert!(check(script.forest(), &evidence, &[&lemma], None).is_ok());
-    assert_eq!(check(&mut clone, &evidence, &[&lemma], None).err(), Some(Reject::ForeignLemma.into()));
+    assert_eq!(check(&mut clone, &evidence, &[&lemma], None).err(), Some(Reject::Foreign.into()));
+}
+
+/// The handle would mean one tree during the check, and whichever is added next after it.
+#[test]
+fn a_claim_names_only_trees_that_its_forest_has() {
+    let mut forest = Forest::default();
+    let stranger = forest.clone().stem(Tree::LEAF);
+    for (left, right) in [(stranger, Tree::LEAF), (Tree::LEAF, stranger)] {
+        let claim = Claim { variables: 0, premises: vec![Atom::new(Type::TREE, left, right)], conclusions: vec![] };
+        let evidence = Evidence::Proof(vec![Member { claim, measure: vec![], steps: vec![] }]);
+        assert_eq!(check(&mut forest, &evidence, &[], None).err(), Some(Reject::Foreign.into()));
+    }
 }
 
 #[test]

@@ -82,7 +82,7 @@ fn shapes() {
 
 #[test]
 fn work_of_type_codes() {
-    assert_eq!(TYPE_WORK, 2 * SHAPES * 256);
+    assert_eq!(TYPE_WORK, 2 * SHAPES * 1024);
     let mut replayer = Replayer::default();
     // The second time, the replayer has the codes already, and must charge for them all the same.
     for (spare, expected) in [(0, Ok(())), (1, Err(Reject::TooMuchWork.into()))].repeat(2) {
@@ -257,16 +257,21 @@ fn heavy_comparisons() {
     }
 }
 
-/// A certificate whose work is this much beyond what its bytes pay for.
-fn with_excess(encoder: &mut Encoder, excess: u64, lemmas: &[Id]) -> Id {
+/// A certificate whose work is this much beyond what some of its bytes pay for.
+fn beyond(paying: fn(Object) -> usize, encoder: &mut Encoder, excess: u64, lemmas: &[Id]) -> Id {
+    const BYTES: usize = 2_000;
     let mut forest = Forest::default();
-    let mut encoded = |bytes: u64| {
-        let evidence = costing(&mut forest, excess + WORK_PER_BYTE * bytes);
-        let id = encoder.certificate(&forest, &evidence, lemmas);
-        let object = Object::read(id, &encoder.objects[&id]).unwrap();
-        (object.sections.concat().len() as u64 == bytes).then_some(id)
-    };
-    (20..400).find_map(&mut encoded).expect("a length that pays for its own work")
+    let Evidence::Proof(members) = costing(&mut forest, excess + WORK_PER_BYTE * BYTES as u64) else { unreachable!() };
+    // A measure that no step uses is padding that costs no work.
+    let padded = |padding| Evidence::Proof(vec![Member { measure: vec![Tree::LEAF; padding], ..members[0].clone() }]);
+    let mut trial = Encoder::default();
+    let id = trial.certificate(&forest, &padded(500), &[]);
+    let evidence = padded(500 + BYTES - paying(Object::read(id, &trial.objects[&id]).unwrap()));
+    encoder.certificate(&forest, &evidence, lemmas)
+}
+
+fn with_excess(encoder: &mut Encoder, excess: u64, lemmas: &[Id]) -> Id {
+    beyond(|object| object.sections.concat().len(), encoder, excess, lemmas)
 }
 
 #[test]
@@ -288,27 +293,37 @@ fn excess_of_a_certificate_with_its_lemmas() {
 #[test]
 #[ignore = "takes several seconds; tests/long runs it"]
 fn heavy_excess_of_a_pack() {
-    let (mut encoder, mut certificates) = (Encoder::default(), vec![]);
-    let base = with_excess(&mut encoder, 0, &[]);
-    certificates.extend((0..8).map(|salt| with_excess(&mut encoder, EXCESS_WORK / 8, &vec![base; salt])));
-    let (claim, extra) =
-        (encoder.claim(&Forest::default(), &member(0, vec![TRUE], vec![]).claim), with_excess(&mut encoder, 1, &[]));
-    // Replay stops at the limit, and so never comes to the lemma that cannot be read.
-    let absent =
-        Object::read(base, &encoder.objects[&base]).map(|object| Object { sections: Default::default(), ..object });
-    let absent = absent.unwrap().to_bytes();
-    let citing = with_excess(&mut encoder, 0, &[&certificates[..], &[extra, Id::of(&absent)]].concat());
-    encoder.objects.insert(Id::of(&absent), absent);
-    let mut pack = Pack { entries: certificates.iter().map(|&id| (claim, id)).collect(), objects: encoder.objects };
-    assert_eq!(pack.replay().unwrap().len(), 8);
-    pack.entries.insert((claim, extra));
-    assert_eq!(pack.replay().unwrap_err().cause, Reject::TooMuchWork.into());
-    let mut replayer = Replayer::default();
-    assert_eq!(
-        replayer.settle(&pack.objects, citing),
-        Err(Fault { object: citing, cause: Reject::TooMuchWork.into() })
-    );
-    assert_eq!(replayer.settle(&pack.objects, citing).unwrap_err().cause, Cause::Malformed);
+    let claim = Encoder::default().claim(&Forest::default(), &member(0, vec![TRUE], vec![]).claim);
+    for (spare, expected) in [(0, Ok(8)), (1, Err(Reject::TooMuchWork.into()))] {
+        let mut encoder = Encoder::default();
+        let shares = [-4, -3, -2, -1, 1, 2, 3, 4 + spare].map(|offset| (EXCESS_WORK / 8).saturating_add_signed(offset));
+        let mut certificates = shares.map(|share| beyond(|object| object.to_bytes().len(), &mut encoder, share, &[]));
+        // The programs pay too, so the last certificate takes on their share, until it needs no new one.
+        for _ in 0..4 {
+            let programs = encoder.objects.iter().filter(|(id, _)| !certificates.contains(id));
+            let share = shares[7] + WORK_PER_BYTE * programs.map(|(_, bytes)| bytes.len() as u64).sum::<u64>();
+            encoder.objects.remove(&certificates[7]);
+            certificates[7] = beyond(|object| object.to_bytes().len(), &mut encoder, share, &[]);
+        }
+        let pack = Pack { entries: certificates.map(|id| (claim, id)).into(), objects: encoder.objects };
+        assert_eq!(pack.replay().map(|settled| settled.len()).map_err(|fault| fault.cause), expected);
+    }
+}
+
+#[test]
+#[ignore = "takes several seconds; tests/long runs it"]
+fn heavy_lemmas_stop_a_replay_before_the_next_is_checked() {
+    let mut encoder = Encoder::default();
+    let earlier = with_excess(&mut encoder, EXCESS_WORK / 16, &[]);
+    let mut lemmas: Vec<Id> = (0..8).map(|salt| with_excess(&mut encoder, EXCESS_WORK / 8 + salt, &[])).collect();
+    let unreadable = Object { kind: Kind::Proof, programs: vec![], lemmas: vec![], sections: Default::default() };
+    lemmas.push(Id::of(&unreadable.to_bytes()));
+    encoder.objects.insert(lemmas[8], unreadable.to_bytes());
+    let (citing, mut replayer) = (with_excess(&mut encoder, 0, &lemmas), Replayer::default());
+    replayer.settle(&encoder.objects, earlier).unwrap();
+    let mut fault = || replayer.settle(&encoder.objects, citing).unwrap_err();
+    assert_eq!(fault(), Fault { object: citing, cause: Reject::TooMuchWork.into() });
+    assert_eq!(fault(), Fault { object: lemmas[8], cause: Cause::Malformed }, "accepted lemmas cost nothing more");
 }
 
 #[test]
@@ -342,10 +357,14 @@ fn work_follows_the_size_of_the_certificate() {
     let mut shared = member(64, vec![Atom::new(ty, closed, closed), Atom::new(Type::TREE, x, open)], vec![Step::Close]);
     shared.claim.premises.push(Atom::new(Type::TREE, x, open));
     let (outcome, work) = checked(forest, &Evidence::Proof(vec![shared]));
-    assert!(outcome.is_ok() && work < 4_000, "{outcome:?} after {work}");
+    assert!(outcome.is_ok() && work < 8_000, "{outcome:?} after {work}");
 
     let cuts = |count| [vec![Step::Have(TRUE); count], vec![Step::Close; count + 1]].concat();
     let [small, large] =
         [100, 1_000].map(|count| checked(forest, &Evidence::Proof(vec![member(0, vec![TRUE], cuts(count))])));
     assert!(large.0.is_ok() && large.1 <= 11 * small.1);
+
+    // Each of three variables is one unit and a node of 16; the conclusion and `close` are one each.
+    let three = Evidence::Proof(vec![member(3, vec![TRUE], vec![Step::Close])]);
+    assert_eq!(checked(forest, &three), (Ok(()), 3 * 17 + 2));
 }

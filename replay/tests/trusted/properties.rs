@@ -3,7 +3,9 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use std::cell::Cell;
-use treecert_kernel::{Atom, Claim, Evidence, Fact, Forest, Member, Node, Proof, Reject, Step, Tree, Type, check};
+use std::collections::HashSet;
+use std::hash::{BuildHasher, Hash};
+use treecert_kernel::{Atom, Claim, Evidence, Fact, Forest, Member, Node, Proof, Reject, Set, Step, Tree, Type, check};
 use treecert_testkit::classify::{Class, assess, deep, judge};
 use treecert_testkit::forge::ALLOWANCE;
 use treecert_testkit::script::Script;
@@ -110,4 +112,21 @@ fn a_forest_knows_what_its_trees_hold() {
         assert!(forest.node(tree).children().all(|child| child < tree && child.index() < tree.index()));
     });
     assert!(Forest::default().is_discrete(Type::TREE));
+}
+
+/// A weak hasher would change no verdict, but a pack could then make every lookup slow.
+#[test]
+fn keys_that_differ_little_hash_far_apart() {
+    fn assert_spread<K: Hash>(key: impl Fn(u32) -> K) {
+        let hashes: Vec<u64> = (0..4096).map(|number| Set::<K>::default().hasher().hash_one(key(number))).collect();
+        for shift in [0, 52] {
+            let buckets: HashSet<u64> = hashes.iter().map(|hash| hash >> shift & 0xfff).collect();
+            assert!(buckets.len() > 512, "{} buckets of 4096", buckets.len());
+        }
+        assert_eq!(hashes.iter().collect::<HashSet<_>>().len(), hashes.len());
+    }
+    assert_spread(|number| (number, 0u32));
+    assert_spread(|number| (number << 20, 0u32));
+    assert_spread(|number| (number as usize, 0u32));
+    assert_spread(|number| u128::from(number) << 24);
 }
