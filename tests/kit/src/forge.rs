@@ -41,26 +41,27 @@ pub fn campaign(seeds: std::ops::Range<u64>) -> Tally {
     let (attacks, rules, mut tally) = (corpus("attacks"), corpus("rules"), Tally::default());
     for seed in seeds {
         let scripts = if seed % 2 == 0 { &attacks } else { &rules };
-        let ((path, text), mut random) = (&scripts[(seed / 2) as usize % scripts.len()], Rng::with_seed(seed));
-        let mut script = Script::new(text, random.u64(..));
-        if script.certificates.is_empty() {
-            continue;
-        }
-        script.forest().allowance = ALLOWANCE;
-        let (pool, (accepted, _)) = (Pool::of(&mut script), script.check());
-        let mut made = Vec::new();
-        for number in 0..BATCH {
-            let (family, evidence, lemmas) = forge(&mut script, &pool, &accepted, number, &mut random);
-            let passed = check(script.forest(), &evidence, &lemmas, None).is_ok();
-            made.push((family, evidence, passed));
-        }
-        let mut judge = judge(script.forest().clone());
-        for (number, (family, evidence, passed)) in made.into_iter().enumerate() {
-            let class = if passed { assess(&mut judge, &evidence) } else { Class::Rejected };
-            tally.count(&family, class, || format!("certificate {number} of seed {seed}, from {path:?}: {evidence:?}"));
-        }
+        let (path, text) = &scripts[(seed / 2) as usize % scripts.len()];
+        batch(Script::new(text, Rng::with_seed(seed).u64(..)), seed, &path.to_string_lossy(), &mut tally);
     }
     tally
+}
+
+/// Makes and classes a hundred certificates from those of one script, if it has any.
+pub fn batch(mut script: Script, seed: u64, origin: &str, tally: &mut Tally) {
+    script.forest().allowance = ALLOWANCE;
+    let (pool, (accepted, _), mut random) = (Pool::of(&mut script), script.check(), Rng::with_seed(seed));
+    let mut made = Vec::new();
+    for number in (0..BATCH).take_while(|_| !accepted.is_empty()) {
+        let (family, evidence, lemmas) = forge(&mut script, &pool, &accepted, number, &mut random);
+        let passed = check(script.forest(), &evidence, &lemmas, None).is_ok();
+        made.push((family, evidence, passed));
+    }
+    let mut judge = judge(script.forest().clone());
+    for (number, (family, evidence, passed)) in made.into_iter().enumerate() {
+        let class = if passed { assess(&mut judge, &evidence) } else { Class::Rejected };
+        tally.count(&family, class, || format!("certificate {number} of seed {seed}, from {origin}: {evidence:?}"));
+    }
 }
 
 fn forge<'a>(

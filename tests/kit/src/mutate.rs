@@ -16,9 +16,12 @@ pub struct Pool {
 }
 
 /// A place in a certificate that holds one thing.
-enum Slot<'a> {
+pub enum Slot<'a> {
+    /// A tree or an expression.
     Tree(&'a mut Tree),
+    /// A type.
     Type(&'a mut Type),
+    /// An index or a count.
     Number(&'a mut u32),
 }
 
@@ -138,7 +141,8 @@ fn claim_slots(Claim { variables, premises, conclusions }: &mut Claim) -> impl I
     premises.iter_mut().chain(conclusions).flat_map(atom_slots).chain([Slot::Number(variables)])
 }
 
-fn slots(evidence: &mut Evidence, with_claim: bool) -> Vec<Slot<'_>> {
+/// The places of a certificate, with or without those of the claim that it settles.
+pub fn slots(evidence: &mut Evidence, with_claim: bool) -> Vec<Slot<'_>> {
     let mut slots = Vec::new();
     match evidence {
         Evidence::Proof(members) => {

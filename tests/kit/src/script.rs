@@ -25,6 +25,13 @@ pub struct Certificate {
     step_lines: Vec<Vec<usize>>,
 }
 
+impl Certificate {
+    /// A certificate that stands on no line.
+    pub fn new(name: String, evidence: Evidence, lemmas: Vec<usize>) -> Certificate {
+        Certificate { name, evidence, lemmas, line: 0, step_lines: vec![vec![]] }
+    }
+}
+
 /// A script that was read, after the prelude.
 #[derive(Clone, Default)]
 pub struct Script {
@@ -96,8 +103,8 @@ impl Script {
         for certificate in self.certificates.clone() {
             let outcome = self.check_one(&certificate, &accepted, None);
             if let Some(Err(Rejected { reject, step })) = outcome {
-                let line = step.map_or(certificate.line, |(member, step)| certificate.step_lines[member][step]);
-                rejections.insert(line, format!("{reject:?}"));
+                let line = step.and_then(|(member, step)| certificate.step_lines.get(member)?.get(step));
+                rejections.insert(*line.unwrap_or(&certificate.line), format!("{reject:?}"));
             }
             accepted.push(outcome.and_then(Result::ok));
         }
@@ -227,7 +234,7 @@ impl Script {
             "prove" => Evidence::Proof(vec![Member { claim, measure: vec![], steps: vec![] }]),
             _ => Evidence::Refutation(Refutation { claim, witness: vec![], conclusion: 0, path: vec![] }),
         };
-        self.certificates.push(Certificate { name, evidence, lemmas, line, step_lines: vec![vec![]] });
+        self.certificates.push(Certificate { line, ..Certificate::new(name, evidence, lemmas) });
         Ok(())
     }
 

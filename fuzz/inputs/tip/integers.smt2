@@ -1,0 +1,5 @@
+(declare-datatypes ((Rose 0) (Bed 0)) (((bloom (label Int) (kids Bed))) ((bare) (planted (first Rose) (rest Bed)))))
+(define-funs-rec ((sum ((r Rose)) Int) (|all sums| ((b Bed)) Int))
+  ((+ (label r) (|all sums| (kids r))) (match b ((bare 0) (_ (* 1 (- (sum (first b)) (div 7 2) (mod 9 4))))))))
+(assert (not (forall ((r Rose) (i Int)) (or (not (<= i 0)) (and true (> (sum r) (- i)))))))
+(check-sat)
