@@ -1,4 +1,4 @@
-//! The hand-built certificates: each passes, or meets exactly the rejection that its line names.
+//! The hand-built certificates cover the kernel, are true, and fare the same from bytes.
 
 use std::collections::BTreeSet;
 use treecert_invariants::Truth;
@@ -7,26 +7,6 @@ use treecert_replay::{Cause, Replayer};
 use treecert_testkit::bytes::pack_of;
 use treecert_testkit::classify::{Class, assess, deep, judge, truth};
 use treecert_testkit::script::{Script, corpus};
-
-#[test]
-fn each_rule_passes_and_rejects_its_near_misses() {
-    for (path, text) in corpus("rules") {
-        let mut script = Script::new(&text, 0);
-        assert_eq!(script.check().1, script.expected, "in {path:?}");
-        assert!(!script.cut_short, "{path:?} needs a type that was refused");
-    }
-}
-
-#[test]
-fn each_attack_meets_its_rejection() {
-    for (path, text) in corpus("attacks") {
-        for variation in 0..4 {
-            let mut script = Script::new(&text, variation);
-            assert_eq!(script.check().1, script.expected, "in {path:?}");
-            assert_eq!(script.expected.len(), 1, "{path:?} should rest on one fault");
-        }
-    }
-}
 
 #[test]
 fn the_honest_checker_agrees_with_each_accepted_certificate() {

@@ -57,7 +57,8 @@ pub struct Script {
 
 /// The path and the text of each script in a folder of the corpus.
 pub fn corpus(folder: &str) -> Vec<(PathBuf, String)> {
-    let files = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus").join(folder).read_dir().expect("the corpus");
+    let mut above = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
+    let files = above.find_map(|root| root.join("tests/corpus").join(folder).read_dir().ok()).expect("the corpus");
     let mut paths: Vec<PathBuf> = files.map(|file| file.expect("a file of the corpus").path()).collect();
     paths.sort();
     paths.into_iter().map(|path| (path.clone(), std::fs::read_to_string(path).expect("a script"))).collect()
