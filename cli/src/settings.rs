@@ -39,6 +39,10 @@ pub(crate) enum Format {
     Junit,
     /// Text with GitHub Actions annotations, for check and replay
     Github,
+    /// A graph for Graphviz, for explain
+    Dot,
+    /// One page that needs no network, for explain
+    Html,
 }
 
 fn steps(text: &str) -> Result<u64, &'static str> {

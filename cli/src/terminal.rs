@@ -4,11 +4,12 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use treecert::{Error, Event};
+
+pub(crate) use treecert::explain::plain;
 
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default();
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -18,16 +19,6 @@ pub(crate) const UNSURE: Style = AnsiColor::Yellow.on_default().bold();
 const BAR_DELAY: Duration = Duration::from_millis(300);
 /// The time between lines of progress where there is no terminal.
 const LINE_PERIOD: Duration = Duration::from_secs(10);
-
-/// One line that cannot move the cursor, start a line or turn the text around.
-pub(crate) fn plain(text: impl Display) -> String {
-    let is_active = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let text = text.to_string();
-    if !text.contains(is_active) {
-        return text;
-    }
-    text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.into() }).collect()
-}
 
 /// Styles text for one stream, unless that is no terminal or `NO_COLOR` is set.
 #[derive(Clone, Copy)]

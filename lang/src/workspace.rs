@@ -201,6 +201,11 @@ impl Workspace {
         Ok(claim)
     }
 
+    /// Has a claim name more lemmas, as `using` does.
+    pub fn add_using(&mut self, claim: ClaimId, lemmas: &[ClaimId]) {
+        self.stated[claim.0 as usize].statement.using.extend(lemmas);
+    }
+
     fn fragment<T>(&mut self, file: FileId, label: &str, text: &str, disp: Read<T>, tip: Read<T>) -> Result<T, Error> {
         let read = if self.file(file).syntax == Syntax::Disp { disp } else { tip };
         crate::load::with_text(Path::new(label), text, |text| read(self, file, text))

@@ -54,6 +54,9 @@ pub(crate) fn attempt(
     watch: &mut dyn FnMut(treecert_search::Turn),
 ) -> Result<Success, Stall> {
     let (lemmas, battery) = hand_over(replayer, objects, offer, &mut problem.forest);
+    if let Some(found) = crate::optimize::by_congruence(&mut problem, &lemmas) {
+        return accept(replayer, objects, found, &problem, claim);
+    }
     IN_SEARCH.set(true);
     let ended = catch_unwind(AssertUnwindSafe(|| {
         match treecert_search::search_watched(&mut problem, &lemmas, &battery, budget, watch) {

@@ -221,7 +221,7 @@ impl Checker {
         claims.iter().map(label).collect()
     }
 
-    fn read_pack(&mut self) -> Result<(), Error> {
+    pub(crate) fn read_pack(&mut self) -> Result<(), Error> {
         if let (None, Some(path)) = (&self.packed, &self.options.pack) {
             let mut pack = packs::read(path)?;
             packs::merge_objects(&mut self.objects, std::mem::take(&mut pack.objects));

@@ -4,7 +4,7 @@ use crate::Error;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use treecert_kernel::Set;
-use treecert_lang::{ClaimId, FileId, TestResult, Workspace};
+use treecert_lang::{ClaimId, DefinitionId, FileId, TestResult, Workspace};
 use walkdir::{DirEntry, WalkDir};
 use wildmatch::WildMatch;
 
@@ -56,12 +56,15 @@ pub fn source_files(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>, Error> {
 }
 
 impl Project {
-    /// Reads `.disp` files, TIP `.smt2` files and folders of them.
+    /// Reads `.disp` files, TIP `.smt2` files and folders of them. `NAME.disp` brings its
+    /// overlay `NAME.opt.disp` with it.
     pub fn load(paths: &[impl AsRef<Path>]) -> Result<Project, Error> {
         let mut project = Project::default();
         let (mut files, mut seen) = (Vec::new(), Set::default());
         for path in source_files(paths)? {
             files.push(project.workspace.load(&path)?);
+            let overlay = crate::optimize::overlay_of(&path).filter(|overlay| overlay.is_file());
+            files.extend(overlay.map(|overlay| project.workspace.load(&overlay)).transpose()?);
         }
         files.into_iter().filter(|&file| seen.insert(file)).for_each(|file| project.ask_for(file));
         Ok(project)
@@ -94,6 +97,13 @@ impl Project {
     /// The chosen claims of those files, in source order.
     pub fn claims(&self) -> &[ClaimId] {
         &self.claims
+    }
+
+    /// The definition that a name means in the first of those files that knows it.
+    pub fn find_definition(&self, name: &str) -> Result<DefinitionId, Error> {
+        let found = self.files.iter().find_map(|&file| self.workspace.find_definition(file, name).ok());
+        let first = self.files.first().copied().unwrap_or(FileId::PRELUDE);
+        Ok(found.map_or_else(|| self.workspace.find_definition(first, name), Ok)?)
     }
 
     /// Keeps the claims whose name fits one of these patterns, in which `*` and `?` are wildcards,

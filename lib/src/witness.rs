@@ -84,7 +84,7 @@ fn variable_types(forest: &Forest, claim: &Claim) -> Vec<Type> {
     (0..claim.variables).map(type_of).collect()
 }
 
-fn arrow_domains(forest: &Forest, mut ty: Type) -> impl Iterator<Item = Type> {
+pub(crate) fn arrow_domains(forest: &Forest, mut ty: Type) -> impl Iterator<Item = Type> {
     std::iter::from_fn(move || {
         let &Former::Arrow(domain, codomain) = forest.former(ty) else { return None };
         ty = codomain;

@@ -80,6 +80,7 @@ impl Check {
         let report = checker.check();
         let packed = self.written_pack(settings).map(|path| packs::write(path, &checker.pack(&report.claims)));
         let exit = self.reporting.print(&report, settings)?;
+        super::explain::warn_of_vacuity(checker, &report.claims);
         packed.transpose()?;
         Ok(if settings.options.cancelled.load(Ordering::Relaxed) { Exit::Interrupted } else { exit })
     }

@@ -4,8 +4,10 @@ mod battery;
 mod check;
 mod completions;
 mod eval;
+mod explain;
 mod import;
 mod init;
+mod optimize;
 mod pull;
 mod push;
 mod replay;
@@ -25,6 +27,10 @@ pub(crate) enum Command {
     Check(check::Check),
     /// Replay a certificate for every claim, from a pack or the store, with no search
     Replay(replay::Replay),
+    /// Show why a claim is Proved, Refuted or Open, and what it rests on
+    Explain(explain::Explain),
+    /// Certify and rank replacements for a definition
+    Optimize(optimize::Optimize),
     /// Run an expression, or trees in ternary text
     Eval(eval::Eval),
     /// List, run, export or forget the witnesses that refuted earlier claims
@@ -50,6 +56,8 @@ impl Command {
         match self {
             Command::Check(command) => command.run(settings(REPORTS)?),
             Command::Replay(command) => command.run(settings(REPORTS)?),
+            Command::Explain(command) => command.run(settings(explain::FORMATS)?),
+            Command::Optimize(command) => command.run(settings(PLAIN)?),
             Command::Eval(command) => command.run(&shared),
             Command::Battery(command) => command.run(settings(PLAIN)?),
             Command::Push(command) => command.run(settings(PLAIN)?),

@@ -43,6 +43,11 @@ pub(super) fn render(report: &Report, timings: bool) -> String {
     report.claims.iter().map(|claim| json_line(&row(claim, timings))).chain(failed.map(test_line)).collect()
 }
 
+/// The object for one claim.
+pub(crate) fn claim_json(claim: &ClaimReport) -> serde_json::Value {
+    json!(row(claim, false))
+}
+
 fn row(claim: &ClaimReport, timings: bool) -> Row<'_> {
     Row {
         file: claim.location.path.to_string_lossy(),

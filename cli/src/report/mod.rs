@@ -7,6 +7,8 @@ mod junit;
 mod text;
 mod wording;
 
+pub(crate) use json::claim_json;
+pub(crate) use text::claim_entry;
 pub(crate) use wording::show_argument;
 
 use crate::settings::Format;

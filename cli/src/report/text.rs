@@ -18,6 +18,13 @@ pub(super) fn render(report: &Report, reporting: &Reporting) -> String {
     text + &summary(report)
 }
 
+/// The lines for one claim that has no place of its own, with more words after its name.
+pub(crate) fn claim_entry(claim: &treecert::ClaimReport, more: &str) -> String {
+    let mut item = Item::of_claim(claim);
+    item.name += &plain(more);
+    entry(&item, Palette::of(&std::io::stdout()), false).replacen(&format!("  at {}", plain(item.location)), "", 1)
+}
+
 fn entry(item: &Item, palette: Palette, timings: bool) -> String {
     let style = match item.status {
         Status::Holds => GOOD,

@@ -33,7 +33,7 @@ pub(super) fn by_file(report: &Report) -> Vec<(String, Vec<Item<'_>>)> {
 }
 
 impl<'a> Item<'a> {
-    fn of_claim(claim: &'a ClaimReport) -> Self {
+    pub(super) fn of_claim(claim: &'a ClaimReport) -> Self {
         let (verdict, details) = match &claim.finding {
             Finding::Proved(_) => ("Proved", Vec::new()),
             Finding::Refuted(_, counterexample) => ("Refuted", refutation(counterexample)),

@@ -129,7 +129,10 @@ impl Printer<'_> {
             };
             let is_specific = file == Some(self.file) && !anonymous && (size >= PLAIN || agreement > 1);
             let rank = (visible, is_whole, agreement >= 0, written, !anonymous, is_specific, agreement, file.is_none());
-            (suits && (visible || size >= PLAIN) && !(anonymous && file == Some(FileId::PRELUDE))).then_some(rank)
+            (suits
+                && (visible || (size >= PLAIN && !self.keeps_to_scope))
+                && !(anonymous && file == Some(FileId::PRELUDE)))
+            .then_some(rank)
         };
         let rivals =
             own.iter().chain(entries.iter().take(RIVALS)).chain(entries.iter().skip(RIVALS).rev().take(RIVALS));

@@ -28,6 +28,7 @@ pub struct Printer<'a> {
     stated: Option<&'a Stated>,
     symbols: Vec<(String, Sort)>,
     limit: usize,
+    keeps_to_scope: bool,
     memo: RefCell<Memo>,
 }
 
@@ -97,6 +98,7 @@ impl Workspace {
             stated: None,
             symbols: Vec::new(),
             limit: 2000,
+            keeps_to_scope: false,
             memo: RefCell::default(),
         }
     }
@@ -182,6 +184,24 @@ impl<'a> Printer<'a> {
                 self.term(out, tree, &sort);
             }
         })
+    }
+
+    /// A term, at the sort that the sides of this atom seem to have.
+    pub fn side(&self, tree: Tree, atom: Atom) -> String {
+        self.tree_at(tree, &self.sort_of_sides(atom))
+    }
+
+    /// The name of the function that an expression calls, if it has one.
+    pub fn function(&self, call: Tree) -> Option<String> {
+        match self.look(look::Term::Plain(call), &Sort::unknown(), None) {
+            look::Look::Named(value, _) if !self.is_anonymous(value) => Some(self.spelled(value)),
+            _ => None,
+        }
+    }
+
+    /// From now on uses no name that the file cannot, so that what is printed can be read back there.
+    pub fn keep_to_scope(&mut self) {
+        self.keeps_to_scope = true;
     }
 
     /// The value of a side of this conclusion of the printer's claim, at the sort that the sides seem to have.
