@@ -85,13 +85,16 @@ pub fn search_watched(
     if proved.is_none() {
         rival.finish(prover.spent(), budget);
     }
-    rival.turns.into_iter().for_each(watch);
-    let outcome = match proved.map(|lemma| proof(&mut prover.lemmas, &prover.forest, lemma)).or(rival.found) {
+    rival.turns.drain(..).for_each(watch);
+    let outcome = match proved.map(|lemma| proof(&mut prover.lemmas, &prover.forest, lemma)).or(rival.found.take()) {
         Some(found) => Outcome::Found(found),
         None => {
             let run = rival.refuter.unfinished_run();
             let run = run.map(|run| Transfer::new(&rival.problem.forest).tree(&mut prover.forest, run));
-            Outcome::Open(prover.explain_failure(&problem.claim, run))
+            let mut open = prover.explain_failure(&problem.claim, run, budget.steps.min(Budget::DEFAULT_STEPS) / 4);
+            open.guesses.retain(|guess| !rival.refutes(&prover.forest, guess, budget));
+            open.guesses.truncate(report::MAX_GUESSES);
+            Outcome::Open(open)
         }
     };
     problem.forest = prover.forest;

@@ -7,11 +7,11 @@ use crate::graph::{Graph, Term};
 use crate::prove::{Record, Role};
 use crate::prover::Prover;
 use crate::testing::Guess;
-use treecert_kernel::{Atom, Claim, Former, Tree};
+use treecert_kernel::{Atom, Claim, Former, Tree, Type};
 use treecert_problem::{Open, Reason};
 
 /// How many unproved guesses are shown.
-const MAX_GUESSES: usize = 5;
+pub const MAX_GUESSES: usize = 5;
 
 /// The obstacles met so far.
 #[derive(Default)]
@@ -82,7 +82,9 @@ impl Prover {
     pub fn note_inspected(&mut self, g: &mut Graph, term: Term) {
         if self.notes.inspected.is_none() {
             let picture = Picture::of(self, g);
-            let guess = Guess { premises: vec![], conclusion: equation(picture.expr(g, term), picture.expr(g, term)) };
+            let ty = self.known_type(g, term).unwrap_or(Type::TREE);
+            let value = picture.expr(g, term);
+            let guess = Guess { premises: vec![], conclusion: Atom::new(ty, value, value) };
             self.notes.inspected = Some(self.describe(&picture, &guess, |atom| Reason::Inspected(atom.left)));
         }
     }
@@ -95,8 +97,8 @@ impl Prover {
         }
     }
 
-    /// Why a claim is Open, given a run of the refuter's that did not finish.
-    pub fn explain_failure(&mut self, claim: &Claim, unfinished: Option<Tree>) -> Open {
+    /// Why a claim is Open, given a run that the refuter cut off, and the steps in which that must not finish.
+    pub fn explain_failure(&mut self, claim: &Claim, unfinished: Option<Tree>, allowance: u64) -> Open {
         let notes = std::mem::take(&mut self.notes);
 
         let no_descent = notes.no_descent.filter(|(signature, _)| !self.is_proved(signature)).map(|(_, open)| open);
@@ -104,6 +106,9 @@ impl Prover {
         let unfinished = unfinished
             .or(notes.unfinished)
             .filter(|_| notes.undefined || notes.stuck.is_none() || no_descent.is_some());
+        let unfinished = unfinished.filter(|&run| {
+            self.evaluator.get_or_insert_default().evaluate(&mut self.forest, run, &mut allowance.clone()).is_err()
+        });
         let mut open = match (unfinished, no_descent, notes.inspected, notes.stuck) {
             (Some(run), ..) => Open::because(Reason::RunDoesNotFinish(run)),
             (_, Some(open), ..) | (_, _, Some(open), _) => open,
@@ -112,7 +117,7 @@ impl Prover {
         };
         open.guesses = notes.guesses.into_iter().filter(|guess| !self.is_proved(guess)).collect();
         open.guesses.sort_by_cached_key(|guess| claim_weight(&self.forest, guess));
-        open.guesses.truncate(MAX_GUESSES);
+        open.guesses.truncate(2 * MAX_GUESSES);
         open
     }
 

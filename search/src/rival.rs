@@ -4,8 +4,8 @@
 use crate::prove::Role;
 use crate::prover::Prover;
 use crate::{Side, Turn};
-use treecert_kernel::{Claim, Evidence};
-use treecert_problem::{Budget, Found, Lemma, Problem};
+use treecert_kernel::{Claim, Evidence, Forest};
+use treecert_problem::{Budget, Found, Lemma, Problem, Transfer};
 use treecert_refute::{Certifier, Refuted, Refuter};
 
 /// The first turn of the refuter. Most false claims fail on a small input.
@@ -61,6 +61,13 @@ impl Rival {
                 left => self.advance(left.min(self.spent.max(FIRST_PAUSE)), false, budget),
             }
         }
+    }
+
+    /// Whether a short search finds a counterexample to a claim of another forest, which tests did not.
+    pub fn refutes(&mut self, forest: &Forest, claim: &Claim, budget: &Budget) -> bool {
+        self.problem.claim = Transfer::new(forest).claim(&mut self.problem.forest, claim);
+        let turn = Budget { steps: budget.steps.min(Budget::DEFAULT_STEPS) / 200, deadline: None, ..budget.clone() };
+        Refuter::default().advance(&mut self.problem, &mut self.witnesses, &turn).is_some()
     }
 
     /// Turns a refutation into a certificate.

@@ -165,6 +165,11 @@ impl Prover {
         if unfolded == Some(Ok(())) {
             return Ok(());
         }
+        // The type of a stepper's answer says nothing of the next state, which is what a coinduction needs.
+        let is_stepping = self.tasks.last().is_some_and(|task| task.is_coinductive) && !self.is_recursive(g, head);
+        if let Some(Err(stuck @ Stuck::Shape(..))) = unfolded.filter(|_| is_stepping) {
+            return Err(stuck);
+        }
         let mut obligation = match self.by_signatures(g, parts, Effort::Quick, depth) {
             Ok(()) => return Ok(()),
             Err(stuck) => stuck,

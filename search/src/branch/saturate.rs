@@ -14,6 +14,9 @@ const MAX_UNFOLDED: usize = 2_500;
 /// More matches of one trigger at one node than this are dropped.
 const MAX_BINDINGS: usize = 16;
 
+/// The most instances of lemmas that one round looks at. The oldest terms come first.
+const MAX_INSTANCES: usize = 600;
+
 /// How far a graph may grow by rules.
 #[derive(Clone, Copy)]
 struct Limits {
@@ -79,6 +82,9 @@ impl Prover {
                 self.on_pieces(g, &rule).into_iter().map(|binding| (binding, 0)).collect();
             let patterns = if self.level < 3 { &rule.telling } else { &rule.calls };
             for call in live_calls(g, limits.generation - 1) {
+                if self.charge(g) {
+                    break;
+                }
                 let vertex = g[call];
                 // A part of a side is weak evidence, so it counts only in the goal's own terms.
                 for &pattern in patterns.iter().filter(|pattern| vertex.generation == 0 || rule.sides.contains(pattern))
@@ -155,6 +161,9 @@ impl Prover {
     fn match_lemmas(&mut self, g: &mut Graph, simplifying: bool, limits: Limits) {
         let mut found = Vec::new();
         for call in live_calls(g, limits.generation - u8::from(!simplifying)) {
+            if self.charge(g) || found.len() > MAX_INSTANCES {
+                break;
+            }
             let vertex = g[call];
             for (rule, index) in self.rules.triggered(g.value(vertex.parts()[0]).unwrap_or(Tree::LEAF)) {
                 let (trigger, mut bindings) = (&rule.triggers[*index], Vec::new());

@@ -29,70 +29,78 @@ impl Prover {
         for index in 0..guess.premises.len() {
             let mut fewer = guess.clone();
             fewer.premises.remove(index);
-            if self.tester().passes(&fewer, false) && self.tester().passes(&fewer, true) {
+            if self.is_sound_step(&fewer, true) {
                 return Some(fewer);
             }
         }
         let (exprs, used): (Vec<Tree>, _) = (sides(guess.atoms()).collect(), self.tester().variables_of(guess));
+        let mut special = Vec::new();
+        for term in self.replaceable_terms(guess, &exprs) {
+            let Some(ty) = self.type_in(&exprs, term) else { continue };
+            let fresh = self.tester().fresh(ty, &used);
+            let general = replace_in_guess(&mut self.forest, guess, term, fresh);
+            if self.is_sound_step(&general, thorough) {
+                return Some(general);
+            }
+            // A condition on a call's argument may be what matters about its result.
+            for argument in self.forest.spine(term).1 {
+                let is_left_in = |atoms: &[Atom]| sides(atoms).any(|side| self.forest.mentions(side, argument));
+                if is_left_in(&general.premises)
+                    && !is_left_in(&[general.conclusion])
+                    && self.tester().variable_type(argument) == Some(ty)
+                {
+                    let moved = replace_in_guess(&mut self.forest, &general, argument, fresh);
+                    if self.is_sound_step(&moved, thorough) {
+                        return Some(moved);
+                    }
+                }
+            }
+            special.extend((self.forest.has_call(term) && !exprs.contains(&term)).then_some((term, fresh)));
+        }
+        // What made a term special may be known, and can become a premise.
+        for (term, fresh) in special {
+            for &law in laws.iter().filter(|law| law.left != term && !exprs.contains(&law.left)) {
+                if self.forest.mentions(law.left, term) {
+                    let stated =
+                        Guess { premises: [&guess.premises[..], &[law]].concat(), conclusion: guess.conclusion };
+                    let general = replace_in_guess(&mut self.forest, &stated, term, fresh);
+                    if self.is_sound_step(&general, true) {
+                        return Some(general);
+                    }
+                }
+            }
+        }
+        let calls = exprs.iter().flat_map(|&expr| self.forest.call_subterms(expr));
+        let arguments = calls.flat_map(|call| self.forest.spine(call).1);
+        let mut constants: Vec<Tree> =
+            arguments.filter(|&x| self.forest.is_closed(x) && self.forest.size(x) < 16).collect();
+        constants.dedup();
+        used.iter().chain(&constants).find_map(|&leaf| self.take_apart(guess, leaf, &used, thorough))
+    }
+
+    /// Whether a more general guess still says something, and still looks true.
+    fn is_sound_step(&mut self, guess: &Guess, thorough: bool) -> bool {
+        let is_idle = |premise: &Atom| *premise == guess.conclusion || !self.forest.has_call(premise.left);
+        !guess.premises.iter().any(is_idle)
+            && self.tester().passes(guess, false)
+            && (!thorough || self.tester().passes(guess, true))
+    }
+
+    /// The values in a guess that a variable could stand for: those that it repeats first, then the largest.
+    fn replaceable_terms(&mut self, guess: &Guess, exprs: &[Tree]) -> Vec<Tree> {
         let mut terms: Vec<Tree> = exprs.iter().flat_map(|&expr| self.forest.subterms(expr)).collect();
-        terms.retain(|&term| self.forest.number(term).is_none() && !is_code(&self.forest, term));
+        let closures: Vec<Tree> = terms.iter().copied().filter(|&term| is_code(&self.forest, term)).collect();
+        terms.retain(|&term| match self.forest.node(term) {
+            Node::Symbol(_) => false,
+            Node::Call(..) => self.is_full_call(term),
+            _ => !closures.iter().any(|&closure| self.forest.mentions(closure, term)),
+        });
         terms.retain(|&term| !guess.atoms().any(|atom| atom.left == term && self.forest.is_closed(atom.right)));
         terms.sort_by_cached_key(|&term| {
             (self.occurrences(guess, term) < 2, std::cmp::Reverse(self.forest.weight(term)), term)
         });
         terms.dedup();
-        let mut special = Vec::new();
-        for term in terms {
-            let Some(ty) = self.type_in(&exprs, term) else { continue };
-            let changes = Map::from_iter([(term, self.tester().fresh(ty, &used))]);
-            let mut replace = |atom: &Atom| replace_in(&mut self.forest, *atom, &changes);
-            let general = Guess {
-                premises: guess.premises.iter().map(&mut replace).collect(),
-                conclusion: replace(&guess.conclusion),
-            };
-            if self.tester().passes(&general, thorough) {
-                return Some(general);
-            }
-            // A condition on a call's argument may be what matters about its result.
-            let in_conclusion = self.forest.symbols(sides([&general.conclusion]));
-            for argument in self.forest.spine(term).1 {
-                let is_gone = self.forest.number(argument).is_some_and(|number| !in_conclusion.contains(&number));
-                if is_gone
-                    && self.tester().variable_type(argument) == Some(ty)
-                    && sides(&general.premises).any(|side| self.forest.mentions(side, argument))
-                {
-                    let moved = Map::from_iter([(argument, changes[&term])]);
-                    let premises =
-                        general.premises.iter().map(|&atom| replace_in(&mut self.forest, atom, &moved)).collect();
-                    let moved = Guess { premises, conclusion: general.conclusion };
-                    if self.tester().passes(&moved, thorough) {
-                        return Some(moved);
-                    }
-                }
-            }
-            special.push((term, changes, general));
-        }
-        // What made a term special may be known, and can become a premise.
-        for (term, changes, mut general) in
-            special.into_iter().filter(|(term, ..)| self.forest.has_call(*term)).collect::<Vec<_>>()
-        {
-            let is_stated = |law: &Atom| guess.atoms().any(|atom| atom.left == law.left || atom.right == law.left);
-            for &law in laws.iter().filter(|law| law.left != term && !is_stated(law)) {
-                if self.forest.mentions(law.left, term) && !exprs.contains(&term) {
-                    general.premises.push(replace_in(&mut self.forest, law, &changes));
-                    if self.tester().passes(&general, false) && self.tester().passes(&general, true) {
-                        return Some(general);
-                    }
-                    general.premises.pop();
-                }
-            }
-        }
-        let arguments =
-            exprs.iter().flat_map(|&expr| self.forest.call_subterms(expr)).flat_map(|call| self.forest.spine(call).1);
-        let mut constants: Vec<Tree> =
-            arguments.filter(|&x| self.forest.is_closed(x) && self.forest.size(x) < 16).collect();
-        constants.dedup();
-        used.iter().chain(&constants).find_map(|&leaf| self.take_apart(guess, leaf, &used, thorough))
+        terms
     }
 
     /// The guess with a new variable for some occurrences of a variable or a constant.
@@ -127,6 +135,12 @@ impl Prover {
         }
         seen
     }
+}
+
+fn replace_in_guess(forest: &mut Forest, guess: &Guess, old: Tree, new: Tree) -> Guess {
+    let changes = Map::from_iter([(old, new)]);
+    let mut replace = |atom: &Atom| replace_in(forest, *atom, &changes);
+    Guess { conclusion: replace(&guess.conclusion), premises: guess.premises.iter().map(replace).collect() }
 }
 
 /// Whether an open tree is part of a closure.

@@ -8,7 +8,7 @@ use crate::graph::{Graph, Op, Term};
 use crate::order::is_above;
 use crate::prover::Prover;
 use crate::testing::Guess;
-use treecert_kernel::{Atom, Forest, Map, Tree, Type};
+use treecert_kernel::{Atom, Forest, Map, Node, Tree, Type};
 
 /// The most hypotheses that are considered as premises.
 const MAX_CONDITIONS: usize = 7;
@@ -80,6 +80,15 @@ impl Prover {
     pub fn context(&mut self, g: &Graph, picture: &Picture) -> Context {
         let mut context = Context { conditions: vec![], laws: vec![] };
         for atom in picture.equations(&mut self.forest, g) {
+            // The fields of a call that was split are variables that no test would happen to hit.
+            let has_fields =
+                self.forest.symbols([atom.left, atom.right]).len() > self.forest.symbols([atom.left]).len();
+            if has_fields
+                && matches!(self.forest.node(atom.right), Node::Stem(_) | Node::Fork(..))
+                && !self.forest.has_call(atom.right)
+            {
+                continue;
+            }
             let is_law = (0..2).all(|block| self.tester().truth(atom, block).fails == 0);
             if is_law { &mut context.laws } else { &mut context.conditions }.push(atom);
         }
@@ -159,7 +168,7 @@ impl Prover {
                 other if other == no => Tree::LEAF,
                 _ => continue,
             };
-            if found.len() < 3 {
+            if found.len() < usize::from(self.level).min(2) {
                 found.extend(self.with_fewest_premises(equation(condition.left, opposite), &context.conditions, 3));
             }
         }

@@ -10,6 +10,9 @@ pub type Binding = SmallVec<[Option<Term>; 8]>;
 /// More matches of one pattern at one node than this are dropped.
 const MAX_MATCHES: usize = 24;
 
+/// Large classes can make one match take exponential time, so it stops at this much unpaid work.
+const MAX_WORK: u64 = 30_000;
+
 impl Graph {
     /// Each way to extend a binding so that the pattern is in a node's class.
     pub fn matches(
@@ -22,7 +25,7 @@ impl Graph {
     ) {
         self.work += 2;
         match forest.node(pattern) {
-            _ if out.len() >= MAX_MATCHES => {}
+            _ if out.len() >= MAX_MATCHES || self.work > MAX_WORK => {}
             _ if forest.is_closed(pattern) => out.extend((self.value(term) == Some(pattern)).then_some(binding)),
             Node::Symbol(number) => {
                 let bound = *binding[number as usize].get_or_insert(term);
