@@ -5,6 +5,7 @@ mod cost;
 mod evaluator;
 mod features;
 mod replay;
+mod report;
 mod tip;
 
 use anyhow::Result;
@@ -24,6 +25,8 @@ enum Benchmark {
     Features(features::Features),
     /// Replay from a pack: its rate, its gain on two threads, and its growth
     Replay(replay::Replay),
+    /// The HTML report for a large project, beside its replay
+    Report(report::Report),
     /// The median times to find and to replay the claims of some files
     Claims(claims::Claims),
     /// A folder of TIP problems, each as one process, beside other provers
@@ -36,6 +39,7 @@ fn main() -> Result<()> {
     match Arguments::parse().benchmark {
         Some(Benchmark::Features(benchmark)) => benchmark.run(),
         Some(Benchmark::Replay(benchmark)) => benchmark.run(),
+        Some(Benchmark::Report(benchmark)) => benchmark.run(),
         Some(Benchmark::Claims(benchmark)) => benchmark.run(),
         Some(Benchmark::Tip(benchmark)) => benchmark.run(),
         Some(Benchmark::Eval(benchmark)) => benchmark.run(),

@@ -6,6 +6,8 @@ use treecert_kernel::{Atom, Former, Tree, Type};
 
 /// Only so many of the newest facts are put into chains.
 const FACTS: usize = 400;
+/// Past so many chains at the end of one branch, none is added to explain a link of another.
+const CHAINS: usize = 8;
 
 /// A term, and the terms that it equals in turn.
 #[derive(Debug)]
@@ -43,8 +45,12 @@ impl Outliner<'_> {
         }
         let Some(links) = equalities.chain(self.forest, ends.left, ends.right) else { return };
         for &(_, why) in &links {
-            if let Why::Fact(fact) = why {
-                self.outline.facts[fact].is_shown = true;
+            match why {
+                Why::Fact(fact) => self.outline.facts[fact].is_shown = true,
+                Why::Parts(one, other) if chains.len() < CHAINS => {
+                    self.connect(equalities, Atom::new(Type::TREE, one, other), chains)
+                }
+                _ => {}
             }
         }
         chains.push(Chain { ends, links });
@@ -112,10 +118,9 @@ impl Outliner<'_> {
                 [part.left, part.right].into_iter().for_each(|side| _ = equalities.add(self.forest, side));
             }
             equalities.close(self.forest);
-            // That a field is a member of a plain type is not worth a chain.
-            let is_data = matches!(self.forest.former(goal.ty), Former::Data(..));
+            // That a part is a member of a plain type is not worth a chain.
             for part in parts {
-                if !(is_data && part.left == part.right && self.forest.is_discrete(part.ty)) {
+                if part.left != part.right || !self.forest.is_discrete(part.ty) {
                     self.show(equalities, scope, part, depth - 1, chains);
                 }
             }

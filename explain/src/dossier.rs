@@ -1,6 +1,6 @@
 //! Accepted certificates with all their lemmas, in a forest where more trees can be built.
 
-use crate::Role;
+use crate::{Method, Role};
 use std::rc::Rc;
 use treecert_kernel::{Atom, Claim, Evidence, Forest, Former, Map, Member, Move, Node, Observer, Refutation};
 use treecert_kernel::{Set, Step, Tree, Type};
@@ -12,6 +12,8 @@ use treecert_replay::{Fault, Id, Objects, Replayer, is_program};
 pub struct Dossier {
     pub(crate) forest: Forest,
     pub(crate) entries: Map<Id, Rc<Entry>>,
+    /// The strongest argument of each certificate, or of the lemmas that carry one that never looks.
+    pub(crate) methods: Map<Id, Method>,
 }
 
 #[derive(Debug)]
@@ -80,7 +82,45 @@ impl Dossier {
             let role = role(&forest, &claim, &evidence);
             entries.insert(id, Rc::new(Entry { id, claim_id, claim, evidence, cites: cites.to_vec(), role, reached }));
         }
-        Ok(Dossier { forest, entries })
+        let (mut dossier, mut done) = (Dossier { forest, entries, methods: Map::default() }, Set::default());
+        for &root in certificates {
+            for id in dossier.support_beyond(root, &done).into_iter().rev().chain([root]) {
+                dossier.methods.insert(id, dossier.method(&dossier.entries[&id]));
+                done.insert(id);
+            }
+        }
+        Ok(dossier)
+    }
+
+    fn method(&self, entry: &Entry) -> Method {
+        let carries = |cited: &&Id| self.entries[cited].role == Role::Lemma || entry.role == Role::Totality;
+        match entry.method() {
+            Method::NeverLooked => entry.cites.iter().filter(carries).map(|cited| self.methods[cited]).max(),
+            own => Some(own),
+        }
+        .unwrap_or(Method::NeverLooked)
+    }
+
+    /// The large closed trees that the claims of a certificate and its lemmas name, each once.
+    pub fn programs(&self, certificate: Id) -> Vec<Tree> {
+        let (mut found, mut seen) = (Vec::new(), Set::default());
+        for id in [certificate].into_iter().chain(self.support(certificate)) {
+            let mut pending = roots(&self.forest, &self.entries[&id].claim);
+            pending.reverse();
+            while let Some(tree) = pending.pop() {
+                match seen.insert(tree) {
+                    true if is_program(&self.forest, tree) => found.push(tree),
+                    true => pending.extend(self.forest.node(tree).children().rev()),
+                    false => {}
+                }
+            }
+        }
+        found
+    }
+
+    /// The home of the copies.
+    pub fn forest(&self) -> &Forest {
+        &self.forest
     }
 
     /// The certificates that this one rests on, however deep, each before those that it cites.
@@ -127,11 +167,15 @@ impl Dossier {
     }
 }
 
-fn mentions(forest: &Forest, claim: &Claim, program: Tree) -> bool {
+/// The sides of a claim's atoms, and the programs in its types.
+fn roots(forest: &Forest, claim: &Claim) -> Vec<Tree> {
     let atoms = || claim.premises.iter().chain(&claim.conclusions);
-    let mut trees: Vec<Tree> = atoms().flat_map(|atom| [atom.left, atom.right]).collect();
-    trees.extend(formers(forest, atoms().map(|atom| atom.ty)).filter_map(program_of));
-    let mut seen = Set::default();
+    let programs = formers(forest, atoms().map(|atom| atom.ty)).filter_map(program_of);
+    atoms().flat_map(|atom| [atom.left, atom.right]).chain(programs).collect()
+}
+
+fn mentions(forest: &Forest, claim: &Claim, program: Tree) -> bool {
+    let (mut trees, mut seen) = (roots(forest, claim), Set::default());
     while let Some(tree) = trees.pop() {
         if tree == program {
             return true;
@@ -187,7 +231,7 @@ fn role(forest: &Forest, claim: &Claim, evidence: &Evidence) -> Role {
     if only_runs && !claim.conclusions.is_empty() && claim.conclusions.iter().all(is_equation) {
         return Role::Equation;
     }
-    // The two sides are one call, up to the names of its variables.
+    // The two sides are one function, or one call up to the names of its variables.
     let is_one_call = |atom: &Atom| {
         let (mut left, mut right) = (atom.left, atom.right);
         while let (Node::Call(f, x), Node::Call(g, y)) = (forest.node(left), forest.node(right))
@@ -195,17 +239,15 @@ fn role(forest: &Forest, claim: &Claim, evidence: &Evidence) -> Role {
         {
             (left, right) = (f, g);
         }
-        left == right && forest.has_call(atom.left)
+        left == right && (forest.has_call(atom.left) || matches!(forest.former(atom.ty), Former::Arrow(..)))
     };
-    let is_plain =
-        formers(forest, claim.conclusions.iter().map(|atom| atom.ty)).all(|former| program_of(former).is_none());
-    let only_types = claim.premises.iter().all(|&atom| is_typing(forest, atom));
-    let respects =
-        formers(forest, claim.premises.iter().map(|atom| atom.ty)).any(|former| matches!(former, Former::Quotient(..)));
-    match &claim.conclusions[..] {
-        [atom] if only_types && is_plain && !respects && is_one_call(atom) => Role::Totality,
-        _ => Role::Lemma,
-    }
+    let [mut assumed, mut shown] =
+        [&claim.premises, &claim.conclusions].map(|atoms| formers(forest, atoms.iter().map(|atom| atom.ty)));
+    let is_total = claim.premises.iter().all(|&atom| is_typing(forest, atom))
+        && claim.conclusions.iter().all(is_one_call)
+        && shown.all(|former| program_of(former).is_none())
+        && !assumed.any(|former| matches!(former, Former::Quotient(..)));
+    if is_total && !claim.conclusions.is_empty() { Role::Totality } else { Role::Lemma }
 }
 
 /// The type at which a premise first has this variable for a side.

@@ -9,9 +9,9 @@ const NODES: usize = 48;
 const CLOSED: u64 = 31;
 
 impl Voice<'_> {
-    /// The nodes of a tree in preorder, with its unknowns marked and its large parts folded.
+    /// The nodes of a tree in preorder, with its unknowns marked and its large parts folded. A leaf alone is not drawn.
     pub fn drawing(&self, root: Tree) -> Vec<Mark> {
-        let (mut marks, mut pending) = (Vec::new(), vec![root]);
+        let (mut marks, mut pending) = (Vec::new(), Vec::from_iter((root != Tree::LEAF).then_some(root)));
         while let Some(tree) = pending.pop() {
             let is_large = marks.len() >= NODES || (self.forest.is_closed(tree) && self.forest.size(tree) > CLOSED);
             marks.push(match self.forest.node(tree) {

@@ -17,8 +17,8 @@ pub(crate) enum Why {
     Fact(usize),
     /// Their parts are equal.
     Congruence,
-    /// They stand at one place in two equal trees.
-    Parts,
+    /// They stand at one place in these two equal trees.
+    Parts(Tree, Tree),
 }
 
 #[derive(Default)]
@@ -112,7 +112,7 @@ impl Equalities {
             if first != term && self.terms.len() < TERMS {
                 for (one, other) in forest.node(first).children().zip(node.children()) {
                     let (one, other) = (self.add(forest, one), self.add(forest, other));
-                    changed |= self.join(one, other, Why::Parts);
+                    changed |= self.join(one, other, Why::Parts(first, term));
                 }
             }
         }

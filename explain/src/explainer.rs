@@ -7,6 +7,7 @@ use crate::refutation::Course;
 use crate::trace::{Printers, Trace, Tracer};
 use crate::voice::Voice;
 use crate::{Account, Definition, Explanation, Lemma, Method, Role, prose, steps};
+use std::rc::Rc;
 use treecert_kernel::{Evidence, Forest, Map, Set, Tree, Type};
 use treecert_lang::{ClaimId, FileId, Origin, Printer, Workspace};
 use treecert_replay::{Id, Replayer};
@@ -61,13 +62,15 @@ impl Names<'_> {
             name: named.name.clone(),
             file: named.location.path.to_string_lossy().into(),
             line: named.location.line,
+            tree: None,
         };
         named.map(listed).collect()
     }
 
     /// What can be said of the claim without a certificate.
     pub fn unsettled(&self, claim: ClaimId, id: Id, verdict: &'static str) -> Explanation {
-        let (source, printer) = (self.workspace.statement(claim), self.printer(self.workspace.forest()));
+        let (source, printer) =
+            (self.workspace.statement(claim), self.workspace.claim_printer(claim, self.workspace.forest()));
         Explanation {
             file: source.location.path.to_string_lossy().into(),
             name: source.name.clone(),
@@ -97,10 +100,17 @@ pub struct Explainer {
 struct Draft<'a> {
     entry: &'a Entry,
     stated: Option<ClaimId>,
+    role: Role,
     outline: Outline,
     course: Option<Course<'a>>,
     /// The lemma whose proof stands for this one's.
     pointwise: Option<Id>,
+}
+
+impl Draft<'_> {
+    fn cited(&self) -> impl Iterator<Item = Id> {
+        self.entry.cites.iter().copied().filter(|&cited| Some(cited) != self.pointwise)
+    }
 }
 
 impl Entry {
@@ -123,53 +133,68 @@ impl Explainer {
         if names.stated.contains_key(&entry.claim_id) { Role::Claim } else { entry.role }
     }
 
-    /// Explains a certificate of the dossier: that of the claim in `names`, or a lemma of it.
-    pub fn explain(&mut self, names: &Names, certificate: Id) -> Explanation {
-        let root = self.dossier.entries[&certificate].clone();
-        let is_own = |&claim: &ClaimId| {
-            names
-                .stated
-                .get(&root.claim_id)
-                .is_some_and(|&first| names.workspace.statement(first).claim == names.workspace.statement(claim).claim)
+    /// Explains certificates of the dossier, each in the names of a claim: its own, or one that rests on it.
+    pub fn explain(&mut self, names: &Names, subjects: &[(Id, Option<ClaimId>)]) -> Vec<Explanation> {
+        // All trees are built before any is printed, so that one printer's work serves for all.
+        let entries = self.dossier.entries.clone();
+        let drafts: Vec<Vec<Draft>> = subjects.iter().map(|&subject| self.drafts(names, &entries, subject)).collect();
+        let bare = names.workspace.printer(FileId::PRELUDE, &self.dossier.forest);
+        let word = |(drafts, &(_, claim)): (Vec<Draft>, &(Id, Option<ClaimId>))| {
+            let printer = claim.map_or_else(|| bare.clone(), |claim| bare.for_claim(claim));
+            self.word(&Names { claim, ..*names }, Voice { printer, forest: &self.dossier.forest }, &drafts)
         };
-        let stated = names.claim.filter(is_own).or(names.stated.get(&root.claim_id).copied());
-        let mut drafts = vec![self.draft(names, &root, stated, true)];
-        let (pointwise, mut support) = (drafts[0].pointwise, self.dossier.support_beyond(certificate, &self.given));
-        if self.detail == Detail::Shared {
-            support.retain(|&lemma| self.role(names, lemma) != Role::Equation && Some(lemma) != pointwise);
-            self.given.extend(&support);
-        }
-        let entries: Vec<_> = support.iter().map(|lemma| self.dossier.entries[lemma].clone()).collect();
-        for entry in &entries {
-            let is_worded = self.role(names, entry.id) != Role::Equation && Some(entry.id) != pointwise;
-            let stated = names.stated.get(&entry.claim_id).copied();
-            drafts.push(self.draft(names, entry, stated, is_worded || self.detail == Detail::Steps));
-        }
+        drafts.into_iter().zip(subjects).map(word).collect()
+    }
 
-        let forest = &self.dossier.forest;
-        let (mut voice, mut first_step) = (Voice { printer: names.printer(forest), forest }, 1);
+    /// A certificate, and then the lemmas that go with it.
+    fn drafts<'a>(
+        &mut self,
+        names: &Names,
+        entries: &'a Map<Id, Rc<Entry>>,
+        subject: (Id, Option<ClaimId>),
+    ) -> Vec<Draft<'a>> {
+        let (root, stated) = (&entries[&subject.0], |entry: &Entry| names.stated.get(&entry.claim_id).copied());
+        let says = |claim: ClaimId| &names.workspace.statement(claim).claim;
+        let own = subject.1.filter(|&claim| stated(root).is_some_and(|first| says(first) == says(claim)));
+        let mut drafts = vec![self.draft(names, root, own.or(stated(root)), true)];
+        // A lemma that is cited only as a pointwise form needs no account of its own.
+        let mut wanted: Set<Id> = drafts[0].cited().collect();
+        for id in self.dossier.support_beyond(root.id, &self.given) {
+            let role = if wanted.contains(&id) { self.role(names, id) } else { Role::Pointwise };
+            let is_worded = !matches!(role, Role::Equation | Role::Pointwise);
+            let draft =
+                self.draft(names, &entries[&id], stated(&entries[&id]), is_worded || self.detail == Detail::Steps);
+            wanted.extend(draft.cited());
+            if self.detail != Detail::Shared || (is_worded && self.given.insert(id)) {
+                drafts.push(Draft { role, ..draft });
+            }
+        }
+        drafts
+    }
+
+    fn word(&self, names: &Names, mut voice: Voice, drafts: &[Draft]) -> Explanation {
+        let mut first_step = 1;
         let mut accounts = drafts.iter().map(|draft| {
             first_step += draft.entry.step_count();
             self.account(names, &mut voice, draft, first_step - draft.entry.step_count())
         });
-        let account = accounts.next().unwrap_or_default();
+        let (root, account) = (drafts[0].entry, accounts.next().unwrap_or_default());
+        let source = |draft: &Draft| draft.stated.map(|claim| names.workspace.statement(claim));
         let lemma = |(draft, account): (&Draft, Account)| {
-            let (certificate, source) = (draft.entry.id, draft.stated.map(|claim| names.workspace.statement(claim)));
-            let role = if Some(certificate) == pointwise { Role::Pointwise } else { self.role(names, certificate) };
-            let (name, place) = source.map(|source| (source.name.clone(), source.location.to_string())).unzip();
-            Lemma { certificate, role, name, place, account }
+            let (name, place) = source(draft).map(|source| (source.name.clone(), source.location.to_string())).unzip();
+            Lemma { certificate: draft.entry.id, role: draft.role, name, place, account }
         };
         let lemmas = drafts[1..].iter().zip(accounts).map(lemma).collect();
-        let (source, is_proof) = (stated.map(|claim| names.workspace.statement(claim)), drafts[0].course.is_none());
+        let (source, is_proof) = (source(&drafts[0]), drafts[0].course.is_none());
         let named = drafts.iter().take(if self.detail == Detail::Shared { 1 } else { usize::MAX });
         Explanation {
             file: source.map_or_else(String::new, |source| source.location.path.to_string_lossy().into()),
-            name: source.map_or_else(|| short(certificate), |source| source.name.clone()),
+            name: source.map_or_else(|| short(root.id), |source| source.name.clone()),
             line: source.map_or(0, |source| source.location.line),
             verdict: if is_proof { "proved" } else { "refuted" },
             holds: is_proof != source.is_some_and(|source| source.origin == Origin::Refute),
             claim: root.claim_id,
-            certificate: Some(certificate),
+            certificate: Some(root.id),
             account,
             vacuity: None,
             definitions: names.definitions(named.filter_map(|draft| draft.stated)),
@@ -178,7 +203,8 @@ impl Explainer {
     }
 
     fn draft<'a>(&mut self, names: &Names, entry: &'a Entry, stated: Option<ClaimId>, is_read: bool) -> Draft<'a> {
-        let mut draft = Draft { entry, stated, outline: Outline::default(), course: None, pointwise: None };
+        let role = self.role(names, entry.id);
+        let mut draft = Draft { entry, stated, role, outline: Outline::default(), course: None, pointwise: None };
         match &entry.evidence {
             Evidence::Refutation(refutation) => {
                 draft.course = Some(Course::of(&mut self.dossier.forest, entry, refutation))
@@ -224,23 +250,24 @@ impl Explainer {
     }
 
     fn account(&self, names: &Names, voice: &mut Voice, draft: &Draft, first_step: usize) -> Account {
-        let Draft { entry, stated, outline, course, pointwise } = draft;
+        let Draft { entry, stated, outline, course, pointwise, .. } = draft;
         let (given, variables) = names.of_unknowns(*stated);
         let mut unknowns = voice.name(outline, &given, variables);
         unknowns.truncate(entry.claim.variables as usize);
         let carrier = pointwise.map_or(*entry, |lemma| &self.dossier.entries[&lemma]);
         let file = names.claim.map(|claim| names.workspace.statement(claim).location.path.to_string_lossy());
         let role = |lemma| self.role(names, lemma);
+        // A claim that is an instance of one lemma is carried by that lemma's argument.
+        let borrowed = self.only_lemma(outline).map(|(lemma, _)| self.dossier.methods[&lemma]);
+        let method = self.dossier.methods[&carrier.id].max(borrowed.unwrap_or(Method::NeverLooked));
         let argument = match (course, self.detail) {
             (Some(course), Detail::Steps) => course.steps(voice, &given, first_step),
             (Some(course), _) => course.argument(voice, &given, file.as_deref()),
             _ if outline.strands.is_empty() => Vec::new(),
             (None, Detail::Steps) => steps::steps(voice, outline, first_step),
-            (None, _) => prose::argument(voice, &self.dossier, outline, &role, carrier.method()),
+            (None, _) => prose::argument(voice, &self.dossier, outline, &role, [carrier.method(), method]),
         };
-        // A claim that is an instance of one lemma is carried by that lemma's argument.
-        let borrowed = self.only_lemma(outline).map(|(lemma, _)| self.dossier.entries[&lemma].method());
-        let method: Method = borrowed.map_or(carrier.method(), |method| method.max(carrier.method()));
+
         let mut cites = entry.cites.clone();
         if self.detail == Detail::Shared {
             cites.extend(carrier.cites.iter().filter(|cited| !entry.cites.contains(cited)));

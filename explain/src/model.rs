@@ -77,6 +77,9 @@ pub struct Definition {
     pub file: String,
     /// The line of its name.
     pub line: u32,
+    /// For a program with no source, which `explain` has named, its tree in ternary text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tree: Option<String>,
 }
 
 /// The argument that carries a claim.

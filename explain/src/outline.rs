@@ -3,11 +3,11 @@
 //! The kernel works on values, with a symbol for each result that it does not know. A reader wants
 //! `plus a b` there, so this keeps the calls, and takes from the kernel only the course of the proof.
 
-use crate::Method;
 use crate::closing::Chain;
 use crate::dossier::{Dossier, Entry, premise_type};
 use crate::limits::NESTING;
 use crate::walk::{Event, walk};
+use crate::{Method, Role};
 use std::rc::Rc;
 use treecert_kernel::{Atom, Claim, Evidence, Forest, Former, Map, Member, Node, Step, Tree, Type};
 use treecert_replay::Id;
@@ -35,6 +35,8 @@ pub(crate) enum Origin {
 pub(crate) struct Fact {
     pub source: Source,
     pub atoms: Vec<Atom>,
+    /// For an equation, the conditions under which it holds.
+    pub conditions: Vec<Atom>,
     /// Whether a chain shows it.
     pub is_shown: bool,
 }
@@ -149,7 +151,7 @@ impl Entry {
 impl Outline {
     /// Outlines each member of a proof. The first one's variables are these, if they are given.
     pub fn read(&mut self, dossier: &mut Dossier, entry: &Entry, mut variables: Option<Vec<Tree>>, chains: bool) {
-        let (Dossier { forest, entries }, Evidence::Proof(members)) = (dossier, &entry.evidence) else { return };
+        let (Dossier { forest, entries, .. }, Evidence::Proof(members)) = (dossier, &entry.evidence) else { return };
         let lemmas: Vec<&Claim> = entry.cites.iter().map(|cited| &entries[cited].claim).collect();
         let mut strands = Vec::new();
         for member in 0..members.len() {
@@ -221,7 +223,7 @@ impl Outliner<'_> {
     fn learn(&mut self, scope: &mut Scope, source: Source, atoms: Vec<Atom>) -> usize {
         let index = self.outline.facts.len();
         scope.known.extend(atoms.iter().map(|&atom| (index, atom)));
-        self.outline.facts.push(Fact { source, atoms, is_shown: false });
+        self.outline.facts.push(Fact { source, atoms, conditions: Vec::new(), is_shown: false });
         index
     }
 
@@ -320,8 +322,13 @@ impl Outliner<'_> {
             }
             Step::Use(lemma, arguments) => {
                 let (lemma, arguments) = (self.entry.cites[*lemma as usize], self.all(arguments, &scope.names));
-                let atoms = instances(self.forest, &self.entries[&lemma].claim.conclusions, &arguments);
-                (Source::Lemma(lemma, arguments), atoms)
+                let Entry { claim, role, .. } = &*self.entries[&lemma];
+                let atoms = instances(self.forest, &claim.conclusions, &arguments);
+                let tests = claim.premises.iter().filter(|atom| *role == Role::Equation && atom.left != atom.right);
+                let conditions = instances(self.forest, &Vec::from_iter(tests.copied()), &arguments);
+                let fact = self.learn(scope, Source::Lemma(lemma, arguments), atoms);
+                self.outline.facts[fact].conditions = conditions;
+                return Line::Fact(fact);
             }
             Step::Recurse(member, arguments) => {
                 let (callee, arguments) = (&self.members[*member as usize], self.all(arguments, &scope.names));

@@ -8,7 +8,7 @@ use crate::model::{Paragraph, Span, listed, paragraph, says};
 use crate::outline::{Block, End, Fact, Line, Outline, Source, Strand};
 use crate::voice::Voice;
 use crate::{Method, Role};
-use treecert_kernel::{Atom, Former, Set, Tree, Type};
+use treecert_kernel::{Atom, Forest, Former, Node, Set, Tree, Type};
 use treecert_replay::Id;
 
 pub(crate) struct Writer<'a> {
@@ -16,28 +16,31 @@ pub(crate) struct Writer<'a> {
     dossier: &'a Dossier,
     outline: &'a Outline,
     role: &'a dyn Fn(Id) -> Role,
+    /// The member in hand.
+    member: usize,
     /// The functions whose definitions were used and are in no chain.
     unfolded: Vec<String>,
-    /// The functions that are used as total, each with the lemma that says so.
-    total: Vec<(Span, Id)>,
+    /// The functions that are used as total, each with the lemmas that say so.
+    total: Vec<(Span, Vec<Id>)>,
 }
 
-/// The argument of a proof whose own method is this.
+/// The argument of a proof, given its own method and that of the lemmas that carry it.
 pub(crate) fn argument(
     voice: &Voice,
     dossier: &Dossier,
     outline: &Outline,
     role: &dyn Fn(Id) -> Role,
-    method: Method,
+    methods: [Method; 2],
 ) -> Vec<Paragraph> {
-    let mut writer = Writer { voice, dossier, outline, role, unfolded: Vec::new(), total: Vec::new() };
-    let mut out = vec![writer.plan(method)];
+    let mut writer = Writer { voice, dossier, outline, role, member: 0, unfolded: Vec::new(), total: Vec::new() };
+    let mut out = vec![writer.plan(methods)];
     match &outline.strands[..] {
         [strand] => writer.strand(strand, &mut out),
         strands => {
             for (number, strand) in (1..).zip(strands) {
                 let mut under = Vec::new();
                 writer.strand(strand, &mut under);
+                writer.member += 1;
                 out.push(paragraph!(Part: format!("({number}) "), voice.atoms(&strand.conclusions)).over(under));
             }
         }
@@ -47,7 +50,7 @@ pub(crate) fn argument(
 }
 
 impl Writer<'_> {
-    fn plan(&self, method: Method) -> Paragraph {
+    fn plan(&self, [method, borrowed]: [Method; 2]) -> Paragraph {
         let (strands, first) = (&self.outline.strands, &self.outline.strands[0]);
         let together = match strands.len() {
             1 => String::new(),
@@ -55,12 +58,20 @@ impl Writer<'_> {
         };
         match method {
             Method::Induction => {
-                let on = match &first.measure[..] {
+                let parts_read = |fact: &Fact| match &fact.source {
+                    Source::Hypothesis(_, _, [new, old]) => {
+                        falling_part(self.voice.forest, new, old).map_or(usize::MAX, |part| part + 1)
+                    }
+                    _ => 0,
+                };
+                let read = self.outline.facts.iter().map(parts_read).max().unwrap_or_default();
+                let measure = &first.measure[..read.min(first.measure.len())];
+                let on = match measure {
                     [part] if part.len() == 1 => "By induction on ",
                     [_] => "By induction on the size of ",
                     _ => "By induction on the sizes, from left to right, of ",
                 };
-                paragraph!(Plan: on, self.voice.measure(&first.measure), together, ".")
+                paragraph!(Plan: on, self.voice.measure(measure, measure), together, ".")
             }
             Method::Coinduction if strands.len() == 1 => {
                 paragraph!(Plan: "By coinduction: one step of the streams leads back to the claim itself.")
@@ -75,6 +86,14 @@ impl Writer<'_> {
                 paragraph!(Plan: plan).over((1..).zip(strands).map(related).collect())
             }
             Method::Cases => paragraph!(Plan: "By cases", together, "."),
+            _ if borrowed > method => {
+                let how = match borrowed {
+                    Method::Cases => "cases",
+                    Method::Induction => "induction",
+                    _ => "coinduction",
+                };
+                paragraph!(Plan: "From lemmas that are proved by ", how, ".")
+            }
             _ if self.outline.unknowns.is_empty() => paragraph!(Plan: "Directly: there is no unknown to look at."),
             _ => paragraph!(Plan: "Directly: it never looks at the shape of an unknown."),
         }
@@ -91,7 +110,7 @@ impl Writer<'_> {
             given.push(says!["Assume ", self.voice.atoms(&conditions), "."]);
         }
         out.extend((!given.is_empty()).then(|| paragraph!(Given: listed(given, " "))));
-        if self.outline.strands.len() == 1 && !strand.variables.is_empty() && self.outline.is_pointwise {
+        if self.outline.strands.len() == 1 && self.outline.is_pointwise && !matches!(strand.block.end, End::Close) {
             out.push(paragraph!(Given: "To show: ", self.voice.atoms(&strand.conclusions), "."));
         }
         self.block(&strand.block, out);
@@ -117,7 +136,7 @@ impl Writer<'_> {
         }
         out.extend(block.chains.iter().filter_map(|chain| self.chain(chain)).collect::<Vec<_>>());
         match &block.end {
-            End::Close => out.extend(self.conclusion(block)),
+            End::Close => out.extend(self.conclusion(block, out.last())),
             End::Absurd if block.chains.is_empty() => {
                 out.push(paragraph!(Conclusion: "That contradicts what is known, so this case cannot arise."))
             }
@@ -166,18 +185,30 @@ impl Writer<'_> {
                 [only] if only.kind == crate::Kind::Conclusion && matches!(block.end, End::Close) => {
                     paragraph!(Part: name, " holds.")
                 }
+                [only] if only.kind == crate::Kind::Fact && matches!(block.end, End::Close) => only.clone(),
                 _ => paragraph!(Part: "To show ", name, ":").over(under),
             });
         }
     }
 
-    /// The last word of a branch whose goal holds, unless its chain is that goal.
-    fn conclusion(&self, block: &Block) -> Option<Paragraph> {
-        let is_chain = |goal: &Atom| goal.ty == Type::TREE && block.chains.iter().any(|chain| chain.ends == *goal);
-        match &block.goal[..] {
-            [] => Some(paragraph!(Conclusion: "So the goal holds.")),
-            goals if goals.iter().all(is_chain) => None,
-            goals => Some(paragraph!(Conclusion: "So ", self.voice.atoms(goals), ".")),
+    /// The last word of a branch whose goal holds, unless a chain or the sentence before is that goal.
+    fn conclusion(&self, block: &Block, before: Option<&Paragraph>) -> Option<Paragraph> {
+        let is_chain = |goal: &Atom| {
+            self.voice.forest.is_discrete(goal.ty) && block.chains.iter().any(|chain| chain.ends == *goal)
+        };
+        let stated = &self.outline.strands[self.member].conclusions[..];
+        match (&block.goal[..], stated) {
+            ([], _) => Some(paragraph!(Conclusion: "So the goal holds.")),
+            (goals, _) if goals.iter().all(is_chain) => None,
+            (&[goal], &[stated]) if goal.ty == stated.ty && goal.left == goal.right && stated.left != stated.right => {
+                Some(paragraph!(Conclusion: "The two sides are one term, and ", self.voice.atom(goal), "."))
+            }
+            (goals, _) => {
+                let ending = says![self.voice.atoms(goals), "."];
+                let is_said =
+                    before.is_some_and(|before| before.kind == crate::Kind::Fact && before.says.ends_with(&ending));
+                (!is_said).then(|| paragraph!(Conclusion: "So ", ending))
+            }
         }
     }
 
@@ -198,10 +229,14 @@ impl Writer<'_> {
             &Source::Lemma(lemma, _) => match (self.role)(lemma) {
                 Role::Totality => {
                     let call = self.subject(lemma, fact);
-                    let name =
-                        voice.printer.function(call).map_or_else(|| voice.term(head(voice.forest, call)), Span::Code);
-                    if self.total.iter().all(|known| known.1 != lemma) {
-                        self.total.push((name, lemma));
+                    let name = match voice.printer.function(call) {
+                        Some(name) => Span::Code(name),
+                        None if voice.forest.has_call(call) => voice.term(head(voice.forest, call)),
+                        None => voice.side(fact.atoms[0].left, fact.atoms[0]),
+                    };
+                    match self.total.iter_mut().find(|known| known.0 == name) {
+                        Some((_, lemmas)) => lemmas.extend((!lemmas.contains(&lemma)).then_some(lemma)),
+                        None => self.total.push((name, vec![lemma])),
                     }
                     return None;
                 }
@@ -213,25 +248,38 @@ impl Writer<'_> {
                 _ => paragraph!(Fact: "By ", Span::Lemma(lemma), ", ", gives(), "."),
             },
             Source::Hypothesis(member, _, [new, old]) => {
-                let (new, old) = (voice.measure(new), voice.measure(old));
-                paragraph!(Hypothesis: "By ", self.hypothesis(*member), ", ", gives(), ", since ", new, " is smaller than ", old, ".")
+                let descent = self.descent(*member as usize, new, old);
+                paragraph!(Hypothesis: "By ", self.hypothesis(*member), ", ", gives(), " (", descent, ").")
             }
             Source::Argument => paragraph!(Given: "Take any ", gives(), "."),
             Source::Applied(_) if fact.is_shown => return None,
-            &Source::Applied(atom) => paragraph!(Fact: "Since ", voice.atom(atom), ", also ", gives(), "."),
+            &Source::Applied(atom) => paragraph!(Fact: "From ", voice.atom(atom), " follows ", gives(), "."),
             &Source::Opened(atom) => {
                 // That the sides are in the base type goes without saying.
                 let is_data = matches!(voice.forest.former(atom.ty), Former::Data(..));
                 let is_plain =
                     |part: &Atom| part.left == part.right && (part.left == atom.left || part.left == atom.right);
                 let parts: Vec<Atom> = fact.atoms.iter().copied().filter(|part| is_data || !is_plain(part)).collect();
-                if parts.is_empty() {
+                if parts.is_empty() || (is_data && voice.forest.is_discrete(atom.ty)) {
                     return None;
                 }
-                paragraph!(Fact: "Since ", voice.atom(atom), ", ", voice.atoms(&parts), ".")
+                paragraph!(Fact: "By definition, ", voice.atom(atom), " says that ", voice.atoms(&parts), ".")
             }
             Source::Premise | Source::Case | Source::Had => return None,
         })
+    }
+
+    /// Why a recursive use is licensed.
+    fn descent(&self, member: usize, new: &[Vec<Tree>], old: &[Vec<Tree>]) -> Vec<Span> {
+        let (voice, [here, there]) =
+            (self.voice, [self.member, member].map(|member| &self.outline.strands[member].measure));
+        let Some(part) = falling_part(voice.forest, new, old) else {
+            return says![voice.measure(new, there), " is smaller than ", voice.measure(old, here)];
+        };
+        let stays = if part == 0 { Vec::new() } else { says![voice.measure(&here[..part], here), " stays, and "] };
+        let [new, old] =
+            [(new, there), (old, here)].map(|(measure, like)| voice.measure(&measure[part..=part], &like[part..]));
+        says![stays, new, " is smaller than ", old]
     }
 
     fn hypothesis(&self, member: u32) -> String {
@@ -246,9 +294,12 @@ impl Writer<'_> {
         let fact = &self.outline.facts[fact];
         match fact.source {
             Source::Lemma(lemma, _) if (self.role)(lemma) == Role::Equation => {
+                let conditions = self.voice.atoms(&fact.conditions);
+                let is_plain = !conditions.is_empty() && fact.conditions.len() <= 2 && conditions.iter().all(is_brief);
+                let conditions = if is_plain { says![", as ", conditions] } else { Vec::new() };
                 match self.voice.printer.function(self.subject(lemma, fact)) {
-                    Some(name) => says!["by the definition of ", Span::Code(name)],
-                    None => says!["by evaluation"],
+                    Some(name) => says!["by the definition of ", Span::Code(name), conditions],
+                    None => says!["by evaluation", conditions],
                 }
             }
             Source::Lemma(lemma, _) => says!["by ", Span::Lemma(lemma)],
@@ -291,11 +342,32 @@ impl Writer<'_> {
         }
         if !self.total.is_empty() {
             let verb = if self.total.len() == 1 { " is total" } else { " are total" };
-            let each = self.total.into_iter().map(|(name, lemma)| says![name, " (", Span::Lemma(lemma), ")"]);
+            let cited = |lemmas: Vec<Id>| listed(lemmas.into_iter().map(Span::Lemma), ", ");
+            let each = self.total.into_iter().map(|(name, lemmas)| says![name, " (", cited(lemmas), ")"]);
             parts.push(says!["that ", listed(each, " and "), verb]);
         }
         (!parts.is_empty()).then(|| paragraph!(Routine: "Routine steps use ", listed(parts, ", and "), "."))
     }
+}
+
+/// The part of a measure that falls, where those before it stay and it is plainly a piece of what it was.
+fn falling_part(forest: &Forest, new: &[Vec<Tree>], old: &[Vec<Tree>]) -> Option<usize> {
+    let part = new.iter().zip(old).position(|(new, old)| new != old)?;
+    let (&[piece], &[whole]) = (&new[part][..], &old[part][..]) else { return None };
+    let (mut pending, mut seen) = (vec![whole], Set::default());
+    while let Some(tree) = pending.pop() {
+        if tree == piece {
+            return Some(part);
+        }
+        if tree > piece && !matches!(forest.node(tree), Node::Call(..)) && seen.insert(tree) {
+            pending.extend(forest.node(tree).children());
+        }
+    }
+    None
+}
+
+fn is_brief(span: &Span) -> bool {
+    !matches!(span, Span::Code(text) if text.len() > 40 || text.contains("t t") || text.contains("(t "))
 }
 
 /// Whether a term is the inside of a closure, for which the source has no words.

@@ -4,7 +4,7 @@ use crate::dossier::{Entry, is_typing, premise_type};
 use crate::model::{Paragraph, Span, counted, listed, paragraph, says};
 use crate::outline::{applied, definition, instances};
 use crate::voice::Voice;
-use treecert_kernel::{Atom, Forest, Former, Move, Refutation, Tree, Type};
+use treecert_kernel::{Atom, Forest, Former, Move, Node, Refutation, Tree, Type};
 
 /// The most bytes of an expression in a command.
 const COMMAND_BYTES: usize = 1 << 16;
@@ -103,35 +103,50 @@ impl<'a> Course<'a> {
             };
             out.push(paragraph!(Fact: if out.is_empty() && place == start { Vec::new() } else { lead }, self.results(voice, place), "."));
         }
-        out.push(self.parting(voice, shown.last().copied().unwrap_or(start)));
+        out.push(self.parting(voice, shown.last().copied().unwrap_or(start), !out.is_empty()));
         out.extend(self.commands(voice, shown.last().copied().unwrap_or(start), file));
         out
     }
 
     /// Where the values at this place of the path part.
-    fn parting(&self, voice: &Voice, from: usize) -> Paragraph {
-        let (forest, reached) = (voice.forest, &self.entry.reached);
-        let last = reached.len() - 1;
-        let (clash, read_as) = (reached[last], self.runs[last]);
-        let is_data = |atom: &&Atom| matches!(forest.former(atom.ty), Former::Data(..));
-        let inside = match reached[from..last].iter().filter(is_data).count() {
-            0 => String::new(),
-            depth => format!("{} down, ", counted(depth, "constructor")),
+    fn parting(&self, voice: &Voice, from: usize, follows: bool) -> Paragraph {
+        let (forest, reached, mut place) = (voice.forest, &self.entry.reached, self.entry.reached.len() - 1);
+        // Two numbers are told apart as wholes, and not by what is left of them further down.
+        let is_number = forest.cases(reached[place].ty).iter().all(|case| case.fields.len() <= 1);
+        let fits = |side: &Tree, ty| {
+            ty == Type::TREE || forest.cases(ty).iter().any(|case| forest.fields(case, *side).is_some())
         };
-        let [left, right] = [clash.left, clash.right].map(|side| voice.side(side, read_as));
-        let fits = |side| {
-            clash.ty == Type::TREE || forest.cases(clash.ty).iter().any(|case| forest.fields(case, side).is_some())
+        let stray = [reached[place].left, reached[place].right].iter().position(|side| !fits(side, reached[place].ty));
+        while is_number && place > from && reached[place - 1].ty == reached[place].ty {
+            place -= 1;
+        }
+        let (clash, read_as) = (reached[place], self.runs[place]);
+        let depth =
+            reached[from..place].iter().filter(|atom| matches!(forest.former(atom.ty), Former::Data(..))).count();
+        let (sides, inside) = ([clash.left, clash.right], format!("{} down", counted(depth, "constructor")));
+        let [left, right] = sides.map(|side| voice.side(side, read_as));
+        let lead = match depth {
+            0 if follows => says!["But "],
+            0 => Vec::new(),
+            _ => says!["There, ", inside.clone(), ", "],
         };
-        let (stray, lead) = (
-            [clash.left, clash.right].into_iter().find(|&side| !fits(side)),
-            if inside.is_empty() { "But " } else { "There, " },
-        );
-        let sentence = match stray {
-            Some(side) => says![lead, inside, voice.side(side, read_as), " is not in ", voice.ty(clash.ty), "."],
-            None if inside.is_empty() => says![lead, left, " is not ", right, "."],
-            None => says!["They part ", inside, "where one has ", left, " and the other ", right, "."],
+        let sentence = match (stray, first_difference(forest, sides)) {
+            (Some(side), _) => says![lead, voice.side(sides[side], read_as), " is not in ", voice.ty(clash.ty), "."],
+            _ if depth > 0 => says!["They part ", inside, ", where one has ", left, " and the other ", right, "."],
+            (_, Some((alike, rests))) => {
+                let [left, right] = rests.map(|rest| voice.side(rest, read_as));
+                says![
+                    format!("They start with the same {alike} items. Then one has "),
+                    left,
+                    " and the other ",
+                    right,
+                    "."
+                ]
+            }
+            _ => says![lead, left, " is not ", right, "."],
         };
-        Paragraph { tree: stray.map_or_else(Vec::new, |side| voice.drawing(side)), ..paragraph!(Conclusion: sentence) }
+        let tree = stray.map_or_else(Vec::new, |side| voice.drawing(sides[side]));
+        Paragraph { tree, ..paragraph!(Conclusion: sentence) }
     }
 
     fn commands(&self, voice: &Voice, place: usize, file: Option<&str>) -> Vec<Paragraph> {
@@ -168,6 +183,17 @@ impl<'a> Course<'a> {
         out.push(paragraph!(Conclusion: "the last of these is false"));
         out
     }
+}
+
+/// For two lists that are no numbers and start alike: how far they agree, and what is left of each.
+fn first_difference(forest: &Forest, mut sides: [Tree; 2]) -> Option<(usize, [Tree; 2])> {
+    let (mut alike, mut has_item) = (0, false);
+    while let [Node::Fork(first, left), Node::Fork(other, right)] = sides.map(|side| forest.node(side))
+        && first == other
+    {
+        (alike, has_item, sides) = (alike + 1, has_item || first != Tree::LEAF, [left, right]);
+    }
+    (alike >= 3 && has_item).then_some((alike, sides))
 }
 
 fn is_step_before_last(steps: &[usize], place: usize) -> bool {

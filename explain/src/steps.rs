@@ -9,19 +9,22 @@ use treecert_kernel::Tree;
 struct Lister<'a> {
     voice: &'a Voice<'a>,
     outline: &'a Outline,
+    member: usize,
     next: usize,
 }
 
 /// The steps of a proof, the first of which has this number.
 pub(crate) fn steps(voice: &Voice, outline: &Outline, first: usize) -> Vec<Paragraph> {
-    let (mut lister, mut out) = (Lister { voice, outline, next: first }, Vec::new());
+    let (mut lister, mut out) = (Lister { voice, outline, member: 0, next: first }, Vec::new());
     for (number, strand) in (1..).zip(&outline.strands) {
         let mut under = Vec::new();
         under.extend((!strand.premises.is_empty()).then(|| paragraph!(Given: "given ", voice.atoms(&strand.premises))));
         under.extend(
-            (!strand.measure.is_empty()).then(|| paragraph!(Given: "measure ", voice.measure(&strand.measure))),
+            (!strand.measure.is_empty())
+                .then(|| paragraph!(Given: "measure ", voice.measure(&strand.measure, &strand.measure))),
         );
         lister.block(&strand.block, &mut under);
+        lister.member += 1;
         match outline.strands.len() {
             1 => out = under,
             _ => out.push(paragraph!(Part: format!("({number}) "), voice.atoms(&strand.conclusions)).over(under)),
@@ -53,7 +56,8 @@ impl Lister<'_> {
         match &fact.source {
             Source::Lemma(lemma, arguments) => says!["use ", Span::Lemma(*lemma), self.at(arguments), ": ", gives],
             Source::Hypothesis(member, arguments, [new, old]) => {
-                let falls = says![", where ", voice.measure(old), " falls to ", voice.measure(new)];
+                let [here, there] = [self.member, *member as usize].map(|member| &self.outline.strands[member].measure);
+                let falls = says![", where ", voice.measure(old, here), " falls to ", voice.measure(new, there)];
                 says![format!("recurse into ({})", member + 1), self.at(arguments), falls, ": ", gives]
             }
             &Source::Applied(atom) => says!["apply ", voice.atom(atom), ": ", gives],

@@ -1,7 +1,7 @@
 //! An explanation for a terminal.
 
 use crate::model::{counted, short};
-use crate::{Explanation, Kind, Lemma, Paragraph, Role, Span};
+use crate::{Definition, Explanation, Kind, Lemma, Paragraph, Role, Span};
 use std::fmt::Display;
 use treecert_kernel::{Map, Set};
 use treecert_replay::Id;
@@ -88,7 +88,11 @@ impl Page {
     }
 
     fn definitions(&mut self, explanation: &Explanation) {
-        if !explanation.definitions.is_empty() {
+        if explanation.file.is_empty() && explanation.definitions.iter().all(|definition| definition.tree.is_some()) {
+            for Definition { name, tree, .. } in &explanation.definitions {
+                self.line(1, format!("Program {name}: {}", tree.as_deref().unwrap_or_default()));
+            }
+        } else if !explanation.definitions.is_empty() {
             let names: Vec<&str> = explanation.definitions.iter().map(|definition| &*definition.name).collect();
             self.line(1, format!("Definitions: {}", names.join(", ")));
         }
@@ -108,8 +112,12 @@ pub fn text(explanation: &Explanation) -> String {
         has_steps || (is_argued && lemma.role == Role::Lemma)
     };
     let (argued, others): (Vec<&Lemma>, Vec<&Lemma>) = explanation.lemmas.iter().partition(|lemma| is_argued(lemma));
-    let listed: Vec<&Lemma> =
-        others.iter().copied().filter(|lemma| !matches!(lemma.role, Role::Equation | Role::Pointwise)).collect();
+    let is_listed = |lemma: &&Lemma| match lemma.role {
+        Role::Claim | Role::Lemma => true,
+        Role::Totality => needed.contains(&lemma.certificate),
+        Role::Equation | Role::Pointwise => false,
+    };
+    let listed: Vec<&Lemma> = others.iter().copied().filter(is_listed).collect();
     let mut page = Page::new(argued.iter().chain(&listed).copied());
     page.heading(explanation);
     page.line(0, "");
@@ -119,14 +127,14 @@ pub fn text(explanation: &Explanation) -> String {
         page.statement(0, lemma);
         page.paragraphs(1, &lemma.account.argument);
     }
-    let equations = others.iter().filter(|lemma| lemma.role == Role::Equation).count();
-    if !listed.is_empty() || equations > 0 || !explanation.definitions.is_empty() {
+    let routine = others.len() - listed.len();
+    if !others.is_empty() || !explanation.definitions.is_empty() {
         page.line(0, "");
         page.line(0, "Rests on");
     }
     listed.into_iter().for_each(|lemma| page.statement(1, lemma));
-    if equations > 0 {
-        page.line(1, format!("{}, each checked by running the program", counted(equations, "equation")));
+    if routine > 0 {
+        page.line(1, format!("{}, which --lemmas lists", counted(routine, "routine lemma")));
     }
     page.definitions(explanation);
     page.text

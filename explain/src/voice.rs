@@ -80,10 +80,17 @@ impl Voice<'_> {
         Span::Code(if term.contains(" == ") { format!("({term}) = {shape}") } else { format!("{term} = {shape}") })
     }
 
-    /// A measure: its parts in order, each a sum of sizes.
-    pub fn measure(&self, parts: &[Vec<Tree>]) -> Span {
-        let sum = |summands: &Vec<Tree>| Vec::from_iter(summands.iter().map(|&tree| self.printer.tree(tree, None)));
-        let text = Vec::from_iter(parts.iter().map(|part| sum(part).join(" + "))).join(", ");
+    /// A measure: its parts in order, each a sum of sizes. A summand is read at the type of the one
+    /// in its place in `like`, and a constant there is shown as its size.
+    pub fn measure(&self, parts: &[Vec<Tree>], like: &[Vec<Tree>]) -> Span {
+        let summand = |tree: Tree, like: Tree| match self.forest.is_closed(like) {
+            true => self.forest.size(tree).to_string(),
+            false => self.printer.side(tree, Atom::new(Type::TREE, like, like)),
+        };
+        let sum = |(part, like): (&Vec<Tree>, &Vec<Tree>)| {
+            Vec::from_iter(part.iter().zip(like).map(|(&tree, &like)| summand(tree, like))).join(" + ")
+        };
+        let text = Vec::from_iter(parts.iter().zip(like).map(sum)).join(", ");
         Span::Code(if parts.len() == 1 { text } else { format!("({text})") })
     }
 }

@@ -1,17 +1,21 @@
 //! Explanations of what a checker has found.
 
-use crate::{Checker, ClaimReport, Error, Finding, Obstacle, Prefixes};
+use crate::{Checker, ClaimReport, Error, Finding, Obstacle, Prefixes, to_ternary};
 use serde::Serialize;
 use std::collections::BTreeSet;
-use treecert_explain::{Detail, Dossier, Explainer, Explanation, Kind, Names, Paragraph, Span, Trace};
-use treecert_kernel::{Map, Set};
-use treecert_lang::{ClaimId, DefinitionId};
+use std::path::Path;
+use treecert_explain::{Definition, Detail, Dossier, Explainer, Explanation, Kind, Names, Paragraph, Span, Trace};
+use treecert_kernel::{Map, Set, Tree};
+use treecert_lang::{ClaimId, DefinitionId, FileId};
 use treecert_replay::{Id, Object};
 
 /// Neighbouring claims share programs and lemmas, so they are explained in batches of this many.
 const BATCH: usize = 128;
 /// An id is found by this many of its digits, or more.
 const ID_DIGITS: usize = 4;
+/// How many programs with no source get a name, and the most nodes of each.
+const NAMED: usize = 200;
+const NAMED_NODES: usize = 100_000;
 
 /// A claim that rests on a definition.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -41,13 +45,14 @@ impl Checker {
         let (workspace, objects) = (&self.project.workspace, &self.objects);
         let explained = self.crew.map_each(&batches, |replayer, batch| {
             let dossier = Dossier::gather(replayer, objects, &certificates(batch));
+            let names = Names { workspace, stated: &stated, claim: None };
+            let subject = |claim: &ClaimReport| Some((claim.finding.settled()?.certificate(), Some(claim.statement)));
+            let subjects: Vec<_> = batch.iter().filter_map(subject).collect();
             let mut explainer = Explainer::new(dossier.expect("this checker accepted them"), detail);
+            let mut settled = explainer.explain(&names, &subjects).into_iter();
             let explain = |claim: &ClaimReport| {
-                let names = Names { workspace, stated: &stated, claim: Some(claim.statement) };
-                let mut explanation = match claim.finding.settled() {
-                    Some(settled) => explainer.explain(&names, settled.certificate()),
-                    None => names.unsettled(claim.statement, claim.claim, claim.finding.word()),
-                };
+                let mut explanation = (claim.finding.settled().and_then(|_| settled.next()))
+                    .unwrap_or_else(|| names.unsettled(claim.statement, claim.claim, claim.finding.word()));
                 add_finding(&mut explanation.account.argument, &claim.finding);
                 explanation
             };
@@ -95,8 +100,33 @@ impl Checker {
     ) -> Result<Explanation, Error> {
         let (stated, claim, dossier) =
             (self.stated_ids(), self.citer(certificate, claims), self.dossier(&[certificate])?);
+        let programs = if claim.is_none() { self.name_programs(&dossier, certificate)? } else { Vec::new() };
         let names = Names { workspace: &self.project.workspace, stated: &stated, claim };
-        Ok(Explainer::new(dossier, detail).explain(&names, certificate))
+        let mut explanation = Explainer::new(dossier, detail).explain(&names, &[(certificate, claim)]).remove(0);
+        explanation.definitions.extend(programs);
+        Ok(explanation)
+    }
+
+    /// Calls the large programs under a certificate `p1`, `p2` and so on, so that each is spelled out once.
+    fn name_programs(&mut self, dossier: &Dossier, certificate: Id) -> Result<Vec<Definition>, Error> {
+        let printer = self.project.workspace.printer(FileId::PRELUDE, dossier.forest());
+        let is_code =
+            |&tree: &Tree| printer.tree(tree, None).starts_with(['{', 't']) && printer.function(tree).is_none();
+        let trees = dossier
+            .programs(certificate)
+            .into_iter()
+            .filter(is_code)
+            .filter_map(|tree| to_ternary(dossier.forest(), tree));
+        let named: Vec<(String, String)> = (1..)
+            .map(|number| format!("p{number}"))
+            .zip(trees.filter(|tree| tree.len() <= NAMED_NODES).take(NAMED))
+            .collect();
+        let text: String = named.iter().map(|(name, tree)| format!("{name} {tree}\n")).collect();
+        self.project.workspace.load_text(Path::new("pack.ternary"), &text)?;
+        Ok(named
+            .into_iter()
+            .map(|(name, tree)| Definition { name, file: String::new(), line: 0, tree: Some(tree) })
+            .collect())
     }
 
     /// The rules that the kernel fires for one step under a certificate, as [`Detail::Steps`] numbers them.

@@ -65,7 +65,7 @@ impl Explain {
         if self.trace.is_some() || self.uses.is_some() {
             format.require(super::PLAIN)?;
         }
-        let is_name = |last: &mut PathBuf, alone: bool| !is_source(last) && !(alone && last.exists());
+        let is_name = |last: &mut PathBuf, alone: bool| !(is_source(last) || alone && last.exists());
         let alone = self.words.len() == 1;
         let name = self.words.pop_if(|last| is_name(last, alone)).map(|name| name.to_string_lossy().into_owned());
         if self.pack.is_none() {

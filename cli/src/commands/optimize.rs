@@ -113,9 +113,17 @@ fn with(claim: &ClaimReport, more: serde_json::Value) -> serde_json::Value {
     row
 }
 
+/// A claim that was made from the command line has no file and no line.
+fn placeless(mut row: serde_json::Value) -> serde_json::Value {
+    row.as_object_mut().into_iter().for_each(|fields| fields.retain(|key, _| key != "file" && key != "line"));
+    row
+}
+
 fn json(original: &str, ty: &str, found: &Optimization) -> String {
-    let candidates =
-        found.candidates.iter().map(|candidate| with(&candidate.sameness, json!({ "steps": candidate.cost })));
+    let candidates = found
+        .candidates
+        .iter()
+        .map(|candidate| placeless(with(&candidate.sameness, json!({ "steps": candidate.cost }))));
     let rewrite = found.rewrite.as_ref();
     json_line(&json!({
         "original": original,
@@ -123,7 +131,7 @@ fn json(original: &str, ty: &str, found: &Optimization) -> String {
         "inputs": found.inputs,
         "steps": found.original,
         "candidates": Vec::from_iter(candidates),
-        "context": found.context.as_ref().map(claim_json),
+        "context": found.context.as_ref().map(claim_json).map(placeless),
         "chosen": rewrite.map(|_| &found.candidates[0].source),
         "certificate": rewrite.and_then(|rewrite| Some(rewrite.whole.finding.settled()?.certificate().to_string())),
         "tree": rewrite.map(|rewrite| &rewrite.tree),
@@ -134,7 +142,7 @@ fn text(original: &str, ty: &str, found: &Optimization) -> String {
     let mut text = plain(format!("The same as {original} at {ty}:")) + "\n";
     text.extend(found.candidates.iter().map(|candidate| claim_entry(&candidate.sameness, "")));
     if let Some(context) = &found.context {
-        text += &format!("The context respects that type:\n{}", claim_entry(context, ""));
+        text += &format!("A context that respects that type:\n{}", claim_entry(context, ""));
     }
     let measured = found.candidates.iter().filter_map(|candidate| Some((&*candidate.source, candidate.cost.as_ref()?)));
     let rows: Vec<(&str, &Cost)> = [(original, &found.original)].into_iter().chain(measured).collect();

@@ -114,7 +114,7 @@ function drawTree(marks) {
 
 /** Each entry stands to the right of all that cite it. */
 function drawGraph(entries) {
-  const [WIDTH, GAP, HEIGHT] = [150, 40, 32];
+  const [WIDTH, GAP, HEIGHT] = [216, 36, 32];
   const [places, filled] = [new Map(entries.map((entry) => [entry, { column: 0 }])), []];
   for (const [entry, place] of places) {
     filled[place.column] = (filled[place.column] ?? 0) + 1;
@@ -125,9 +125,10 @@ function drawGraph(entries) {
   const edges = [...places.values()].map(({ x, y, below }) =>
     below.map((to) => svg("path", { d: `M${x + WIDTH} ${y}C${x + WIDTH + GAP} ${y} ${to.x - GAP} ${to.y} ${to.x} ${to.y}` })));
   const nodes = [...places].map(([entry, { x, y, column }]) => {
-    const label = title(entry).length > 19 ? title(entry).slice(0, 18) + "…" : title(entry);
+    const words = entry.name ?? entry.statement.replace(/^forall {.*?} => /, "");
+    const label = words.length > 28 ? words.slice(0, 27) + "…" : words;
     const box = svg("rect", { x, y: y - 12, width: WIDTH, height: 24, rx: 4 });
-    const parts = [svg("title", {}, entry.statement), box, svg("text", { x: x + 6, y: y + 4 }, label)];
+    const parts = [svg("title", {}, `${title(entry)}: ${entry.statement}`), box, svg("text", { x: x + 6, y: y + 4 }, label)];
     return svg("a", { href: entry.address, class: column ? "" : "root" }, parts);
   });
   const size = { width: filled.length * (WIDTH + GAP) - GAP + 4, height: Math.max(...filled) * HEIGHT };
@@ -184,7 +185,7 @@ function definitionPage(definition) {
   const users = [...new Set([...definition.users, ...claims.filter((claim) => resting.has(claim.certificate))])];
   return [
     html("h2", {}, definition.name),
-    html("p", { class: "faint" }, `defined at ${definition.file}:${definition.line}`),
+    definition.tree ? html("pre", {}, definition.tree) : html("p", { class: "faint" }, `defined at ${definition.file}:${definition.line}`),
     html("h3", {}, `${counted(users.length, "claim")} resting on it`),
     entryList(users),
   ];

@@ -58,7 +58,10 @@ impl Printer<'_> {
     fn description(&self, ty: Type) -> Sort {
         let is_whole =
             |sort: &&Sort| !sort.mentions(&|head| *head == Head::Unknown) && (ty != Type::TREE || self.is_tip());
-        if let Some(sort) = self.claim_sorts().iter().filter(is_whole).find(|sort| self.is_exactly(sort, ty)) {
+        // Many a small type has the code of `Bool`.
+        let (sorts, is_other) = (self.claim_sorts(), |sort: &&Sort| !self.is_prelude(sort, "Bool"));
+        if let Some(sort) = sorts.iter().filter(is_whole).filter(|sort| self.is_exactly(sort, ty)).min_by_key(is_other)
+        {
             return sort.clone();
         }
         match *self.forest.former(ty) {

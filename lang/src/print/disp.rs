@@ -173,6 +173,9 @@ impl Printer<'_> {
                 (value, _) => self.disp_named(out, value, fields, place, variable),
             },
             Look::Applied(head, sort, arguments) => self.applied(out, arguments, place, variable, |out| match head {
+                Term::Plain(tree) if variable.is_none() && matches!(self.look(head, &sort, None), Look::Lambda(_)) => {
+                    self.disp_within(out, Term::Plain(tree), &sort, Place::Argument, None)
+                }
                 Term::Plain(tree) if !matches!(self.forest.node(tree), Node::Symbol(_)) => {
                     self.raw(out, tree, &sort, Place::Operand)
                 }
@@ -244,8 +247,10 @@ impl Printer<'_> {
             self.workspace.tree_named(self.file, "s_new") == Some(Tree::LEAF) && !self.is_symbol("s_new");
         let node = self.forest.node(tree);
         let (head, sorts) = match (&sort.carrier().head, node) {
-            (Head::Codata(_), Node::Fork(..)) if makes_streams => {
-                ("s_new", [Sort::new(Head::Arrow, [Sort::unknown(), Sort::unknown()]), Sort::unknown()])
+            (Head::Codata(_), Node::Fork(stepper, _)) if makes_streams => {
+                let function = Sort::new(Head::Arrow, [Sort::unknown(), Sort::unknown()]);
+                let state = self.name_of(stepper, &function).map(|entry| self.scheme(&entry).split(1).0.remove(0));
+                ("s_new", [function, state.unwrap_or_else(Sort::unknown)])
             }
             _ => ("t", [Sort::tree(), Sort::tree()]),
         };

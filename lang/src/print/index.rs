@@ -105,7 +105,8 @@ impl Printer<'_> {
         if !index.sizes.contains(&size) {
             return None;
         }
-        let entries = index.entries.get(&fingerprint(self.forest, tree, &mut self.memo.borrow_mut().fingerprints))?;
+        let entries =
+            index.entries.get(&fingerprint(self.forest, tree, &mut self.memo.borrow().fingerprints.borrow_mut()))?;
         let written = self.stated.map_or(&[][..], |stated| &stated.reach.definitions);
         let own = written.iter().map(|&id| (workspace.definition(id).tree, Entry::Value(Value::Definition(id))));
         let own: Vec<(Tree, Entry)> = own.filter(|(tree, _)| *tree == entries[0].0).collect();

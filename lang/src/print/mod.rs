@@ -35,7 +35,8 @@ pub struct Printer<'a> {
 /// What has been worked out about the printer's forest.
 #[derive(Clone, Default)]
 struct Memo {
-    fingerprints: Map<Tree, u64>,
+    /// Shared by the printers that are made from this one.
+    fingerprints: std::rc::Rc<RefCell<Map<Tree, u64>>>,
     sorts: Map<Type, Sort>,
     inferred: Map<Tree, Sort>,
     /// The tree that ends the right spine of forks, and whether all that hangs to its left is a leaf.
@@ -133,6 +134,13 @@ impl<'a> Printer<'a> {
     pub fn bare(forest: &'a Forest) -> Self {
         static PRELUDE: LazyLock<Workspace> = LazyLock::new(Workspace::default);
         PRELUDE.printer(FileId::PRELUDE, forest)
+    }
+
+    /// A printer for a claim and the same forest, which need not look at the same programs again.
+    pub fn for_claim(&self, claim: ClaimId) -> Printer<'a> {
+        let mut printer = self.workspace.claim_printer(claim, self.forest);
+        printer.memo.get_mut().fingerprints = self.memo.borrow().fingerprints.clone();
+        printer
     }
 
     /// Names the symbols `0..`. Any other symbol `i` is `xi`.

@@ -136,7 +136,8 @@ impl Checker {
         tried.sort_by_key(|candidate| candidate.cost.as_ref().map_or((usize::MAX, 0), Cost::rank));
 
         let fits = context.map(|it| format!("{} : {} -> {}", operand(it.function), operand(ty), it.ty));
-        let fitting = fits.as_ref().map(|text| self.check_source(file, "context", text, &[])).transpose()?;
+        let fitting =
+            context.zip(fits.as_ref()).map(|(it, text)| self.check_source(file, it.function, text, &[])).transpose()?;
         let (best, mut rewrite) = (&tried[0], None);
         if best.cost.as_ref().is_some_and(|cost| cost.rank() < original_cost.rank()) && fitting.iter().all(is_proved) {
             let (mut claims, mut whole) = (vec![("replaced", same(&best.source))], best.sameness.clone());
