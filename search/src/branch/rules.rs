@@ -233,6 +233,15 @@ fn triggers(forest: &Forest, rule: &Rule, conditions: &[Tree], conclusions: &[Tr
         }
         found.extend(completed(patterns, &conditions).filter(|new| !found.contains(new)));
     }
+    // A function that undoes another shows the other to be one-to-one, wherever that is called.
+    for (outer, variable) in [(left, right), (right, left)] {
+        let inner = forest.call_subterms(outer);
+        if let ([_, inner], Some(_), true) =
+            (&inner[..], forest.number(variable), conditions.is_empty() && needed.len() == 1)
+        {
+            found.push(vec![*inner]);
+        }
+    }
     let weight =
         |exprs: &[Tree]| exprs.iter().filter(|&&expr| forest.has_call(expr)).map(|&expr| forest.weight(expr)).max();
     if !conditions.is_empty() && weight(conclusions) <= weight(&conditions) && missing(&conditions) == 0 {

@@ -118,7 +118,8 @@ impl Prover {
                 return Standing::Holds(g.reasons(why).to_vec());
             }
             if round == 0 {
-                g.base = g.terms().filter(|&term| g[term].generation == 0).count();
+                // What earlier rules left behind must not use up all the room of later ones.
+                g.base = g.terms().filter(|&term| g[term].generation == 0).count().max(g.len().saturating_sub(90));
             }
             match standing {
                 Standing::Holds(_) | Standing::Parts(..) => return standing,

@@ -85,8 +85,18 @@ impl Prover {
         if room.calls > 0
             && let Some(fact) =
                 calls.filter(|&term| g.variable_in(term).is_none()).find_map(|term| self.data_fact(g, term))
-            && let Some(closed) =
-                self.split(&mut g.clone(), goal, fact, start, Room { depth: 0, free: 0, calls: room.calls - 1, ..room })
+            && let Some(closed) = self.split(
+                &mut g.clone(),
+                goal,
+                fact,
+                start,
+                Room {
+                    depth: if self.level > 2 { room.depth.saturating_sub(2) } else { 0 },
+                    free: 0,
+                    calls: room.calls - 1,
+                    ..room
+                },
+            )
         {
             return Some(closed);
         }

@@ -12,6 +12,7 @@ pub use picture::Picture;
 pub use sorts::Sort;
 
 use crate::expr::{Exprs, claim_weight, equation, is_typing, sides};
+use crate::order::highest_function;
 use crate::prove::{Record, Role};
 use crate::prover::Prover;
 use crate::testing::Guess;
@@ -88,12 +89,17 @@ impl Prover {
     }
 
     /// Tries claims again with lemmas of their own. The lightest is usually the right one, so each
-    /// later one may nest those less deeply.
+    /// later one may nest those less deeply. A claim about simpler functions than the one in hand
+    /// is progress in itself, and costs no depth.
     fn prove_deeply(&mut self, mut tried: Vec<(u32, Claim)>, depth: u8) -> bool {
-        tried.sort_by_key(|&(weight, _)| weight);
+        let own = self.tasks.last().map_or(0, |task| highest_function(&self.forest, &task.claims[0]));
+        let is_simpler = |prover: &Prover, claim: &Claim| highest_function(&prover.forest, claim) < own;
+        tried.sort_by_key(|(weight, claim)| weight + if is_simpler(self, claim) { 0 } else { 5 });
         let claims: Vec<Claim> = tried.into_iter().map(|(_, claim)| claim).collect();
-        let found =
-            claims.iter().zip((1..depth).rev()).any(|(claim, inner)| self.attempt(claim, Role::Lemma, inner).is_some());
+        let found = claims.iter().zip((0..depth).rev()).any(|(claim, inner)| {
+            let inner = inner + u8::from(is_simpler(self, claim));
+            inner > 0 && self.attempt(claim, Role::Lemma, inner).is_some()
+        });
         if !found {
             self.note_guesses(claims);
         }

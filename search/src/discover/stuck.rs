@@ -80,15 +80,6 @@ impl Prover {
     pub fn context(&mut self, g: &Graph, picture: &Picture) -> Context {
         let mut context = Context { conditions: vec![], laws: vec![] };
         for atom in picture.equations(&mut self.forest, g) {
-            // The fields of a call that was split are variables that no test would happen to hit.
-            let has_fields =
-                self.forest.symbols([atom.left, atom.right]).len() > self.forest.symbols([atom.left]).len();
-            if has_fields
-                && matches!(self.forest.node(atom.right), Node::Stem(_) | Node::Fork(..))
-                && !self.forest.has_call(atom.right)
-            {
-                continue;
-            }
             let is_law = (0..2).all(|block| self.tester().truth(atom, block).fails == 0);
             if is_law { &mut context.laws } else { &mut context.conditions }.push(atom);
         }
@@ -160,8 +151,8 @@ impl Prover {
     /// Guesses that a condition is ruled out by others, or makes two variables equal.
     fn clashes(&mut self, context: &Context) -> Vec<Guess> {
         let (no, mut found) = (self.forest.stem(Tree::LEAF), Vec::<Guess>::new());
-        let is_impossible = !context.conditions.is_empty()
-            && (0..4).all(|block| self.tester().rows_where(&context.conditions, block) == 0);
+        let denial = Guess { premises: context.conditions.clone(), conclusion: equation(no, Tree::LEAF) };
+        let is_impossible = !context.conditions.is_empty() && self.tester().support(&denial, 4, 1).is_some();
         for &condition in context.conditions.iter().rev().filter(|_| is_impossible) {
             let opposite = match condition.right {
                 Tree::LEAF => no,

@@ -9,7 +9,7 @@ mod samples;
 
 pub use interpret::Trace;
 
-use crate::expr::{Exprs, close_over, is_typing, sides, variable_types};
+use crate::expr::{Exprs, close_over, is_typing, replace_in, sides, variable_types};
 use crate::program::Programs;
 use crate::types::Types;
 use smallvec::SmallVec;
@@ -18,6 +18,9 @@ use treecert_kernel::{Atom, Claim, Forest, Former, Map, Node, Tree, Type};
 
 /// The rows of one block.
 pub const ROWS: usize = 32;
+
+/// The programs that give the first and the second child of a tree.
+const SELECTORS: [&str; 2] = ["2202200010", "220220002022000"];
 
 /// The value of an expression in each row of a block, where its run was short enough.
 pub type Column = Rc<[Option<Tree>; ROWS]>;
@@ -164,7 +167,7 @@ impl Tester<'_> {
 
     /// How many rows bear a guess out, unless one contradicts it. Counting stops at `enough`.
     pub fn support(&mut self, guess: &Guess, blocks: u32, enough: u32) -> Option<u32> {
-        let mut support = 0;
+        let (guess, mut support) = (&self.with_fields_selected(guess), 0);
         for block in 0..blocks {
             let rows = self.rows_where(&guess.premises, block);
             if rows != 0 {
@@ -179,6 +182,34 @@ impl Tester<'_> {
             }
         }
         Some(support)
+    }
+
+    /// A premise that a call has some shape would hardly ever hold of random fields, so the fields
+    /// are taken from the call.
+    pub fn with_fields_selected(&mut self, guess: &Guess) -> Guess {
+        let (mut guess, forest) = (guess.clone(), &mut *self.forest);
+        for index in 0..guess.premises.len() {
+            let Atom { left: call, right: shape, .. } = guess.premises[index];
+            if forest.is_closed(shape) || forest.has_call(shape) || !matches!(forest.node(call), Node::Call(..)) {
+                continue;
+            }
+            let (mut changes, mut pending) = (Map::default(), vec![(shape, call)]);
+            while let Some((part, value)) = pending.pop() {
+                if forest.number(part).is_some() && !forest.mentions(call, part) {
+                    changes.entry(part).or_insert(value);
+                }
+                for (child, selector) in forest.node(part).children().zip(SELECTORS) {
+                    let selector = forest.ternary(selector);
+                    pending.extend((!forest.is_closed(child)).then(|| (child, forest.call(selector, value))));
+                }
+            }
+            guess
+                .premises
+                .iter_mut()
+                .chain([&mut guess.conclusion])
+                .for_each(|atom| *atom = replace_in(forest, *atom, &changes));
+        }
+        guess
     }
 
     /// Whether a guess looks true, on a few rows or on many.
