@@ -258,6 +258,10 @@ impl Workspace {
             Reject::EnclosingType => "a type may mention itself only in the fields of constructors, \
                 and not under a function, refinement, quotient or stream type"
                 .into(),
+            Reject::TooLarge => format!(
+                "the shapes of this type's constructors have more than {} nodes in all",
+                treecert_kernel::limits::SHAPES
+            ),
             other => format!("the kernel refuses this type: {other}"),
         })
     }

@@ -80,6 +80,10 @@ pub(super) fn tokens(text: &str) -> Reading<Vec<Token>> {
             },
             _ => match SIGNS.iter().find(|&sign| rest.starts_with(sign)) {
                 Some(sign) => (Some(Kind::Word), sign.len()),
+                None if first.is_alphabetic() => {
+                    let fault = at(first.len_utf8()).fault(format!("unexpected character `{first}`"));
+                    return Err(fault.help("names are ASCII; other letters may stand in comments and strings"));
+                }
                 None => return at(first.len_utf8()).fail(format!("unexpected character `{}`", first.escape_debug())),
             },
         };

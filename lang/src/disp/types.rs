@@ -153,6 +153,16 @@ impl<'a> Reader<'_, 'a> {
         };
         let parts = [sort.unnamed().clone()].into_iter().chain(parameters.iter().map(Sort::variable));
         let sort = Sort::new(Head::Named(name.text.into()), parts);
+        if let Sort { head: Head::Codata(step), parts, .. } = sort.unnamed()
+            && self.workspace.program(*step).signatures.is_empty()
+        {
+            let layer = parts[0].replace(&|part| match part.head {
+                Head::Itself => Some(sort.clone()),
+                Head::Codata(_) => Some(part.clone()),
+                _ => None,
+            });
+            self.workspace.program_mut(*step).scheme = Sort::new(Head::Arrow, [sort.clone(), layer]);
+        }
         self.unchecked.push((sort.clone(), name.span));
         self.workspace.unit_mut(self.file).scope.add_type(name.text, parameters, sort);
         self.claim_quotients(name)

@@ -20,10 +20,15 @@ impl<'a> Reader<'_, 'a> {
     /// A term. The hint only settles a sort that the term leaves open.
     pub fn term(&mut self, term: &Sexp<'a>, hint: Option<&Sort>) -> Reading<Typed> {
         // A list of operands or fields becomes a chain, so each counts as a level.
-        let levels = term.items().map_or(1, <[_]>::len);
+        let levels = term.items().map_or(0, |items| items.len().saturating_sub(1));
+        if levels >= limits::NESTING {
+            return term.span.fail(format!("a term with more than {} operands is not supported", limits::NESTING - 1));
+        }
         self.depth += levels;
-        if self.depth > 4 * limits::SPELLED_OUT || levels > limits::NESTING {
-            return term.span.too_deep();
+        if self.depth > limits::SPELLED_OUT {
+            return term
+                .span
+                .fail(format!("this term and those around it have more than {} operands", limits::SPELLED_OUT));
         }
         let typed = deeper(|| {
             if self.keeps_calls && self.branches(term) { self.in_goal(term, hint) } else { self.plain(term, hint) }
