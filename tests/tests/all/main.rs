@@ -6,6 +6,7 @@ mod cloud;
 mod commands;
 mod conformance;
 mod docs;
+mod fixtures;
 mod library;
 mod open;
 mod remotes;
