@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use treecert::explain::{self, Detail};
 use treecert::{Checker, Options, Project, Report, Status, battery, packs, upkeep};
 use treecert_bench::{KINDS, edit, generate};
 
@@ -70,6 +71,11 @@ impl Run {
         run.time("replay from the store", "a", "replay -q ../all", replay)?;
         run.time("replay --pack", "a", "replay -q ../all --pack all.pack", |options| {
             replay(Options { pack: Some(pack.clone()), ..options })
+        })?;
+        run.time("explain", "a", "explain ../all", |options| {
+            let mut checker = checker("all", options)?;
+            let report = checker.check();
+            Ok(Vec::from_iter(checker.explain(&report.claims, Detail::Words).iter().map(explain::text)))
         })?;
         run.time(PACK_ALONE, "a", "import --dry-run all.pack", |options| Ok(treecert::replay_pack(&pack, &options)?))?;
         run.time("import", "b", "import all.pack", |options| Ok(treecert::import(&[&pack], &options)?))?;

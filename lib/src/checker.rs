@@ -6,12 +6,12 @@ use crate::keeper::Keeper;
 use crate::open::Stall;
 use crate::sharing;
 use crate::upkeep::{self, Upkeep};
-use crate::vet::index_rows;
+use crate::vet::{Vetted, index_rows, vet};
 use crate::{Absence, ClaimReport, Counterexample, Error, Finding, ObjectMap, OpenKind, Options, Project, Report};
 use std::time::Duration;
 use treecert_kernel::{Map, Set, Verdict};
 use treecert_lang::{ClaimId, Workspace};
-use treecert_replay::{Encoder, Fault, Id, Kind, Object, Pack, Replayer, Settled};
+use treecert_replay::{Encoder, Fault, Id, Kind, Object, Pack, Replayer, Settled, limits};
 use treecert_store::{Entry, Label, Row, View, packs};
 
 /// Checks and replays the claims of one project, and keeps what it has learned for later calls.
@@ -243,20 +243,38 @@ impl Checker {
         self.packed.iter().flat_map(|pack| &pack.entries).any(|entry| !stated.contains(&entry.0))
     }
 
-    /// Settles each claim by the first of its entries that replays.
+    /// Settles each claim by the first of its entries that replays. Those of one claim stand together.
+    /// Once its bad ones have wasted a pack's allowance of work, the rest are not tried.
     fn replay_entries(&mut self, entries: &[Entry]) {
-        let entries: Vec<Entry> = entries.iter().copied().filter(|entry| self.settled(entry.0).is_none()).collect();
-        let replay = |replayer: &mut Replayer, entry: &Entry| match self.ahead.get(entry) {
-            Some(&settled) => Ok(settled),
-            None => replayer.replay(&self.objects, entry.1, entry.0),
-        };
-        for (&(claim, certificate), result) in entries.iter().zip(self.crew.map(&entries, replay)) {
-            let standing = self.standings.entry(claim).or_default();
-            match result {
-                Ok(settled) => standing.settled = standing.settled.or(Some(settled)),
-                Err(fault) => standing.rejected.push((certificate, fault)),
+        let by_claim = entries.chunk_by(|one, other| one.0 == other.0);
+        let offers: Vec<&[Entry]> = by_claim.filter(|offer| self.settled(offer[0].0).is_none()).collect();
+        let replay = |replayer: &mut Replayer, offer: &&[Entry]| {
+            let (mut rejected, allowed) = (Vec::new(), replayer.forest().work() + limits::EXCESS_WORK);
+            for entry @ &(claim, certificate) in *offer {
+                let known = self.ahead.get(entry).copied();
+                match known.map_or_else(|| replayer.replay(&self.objects, certificate, claim), Ok) {
+                    Ok(settled) => return (Some(settled), rejected),
+                    Err(fault) => rejected.push((certificate, fault)),
+                }
+                if replayer.forest().work() > allowed {
+                    break;
+                }
             }
+            (None, rejected)
+        };
+        for (offer, (settled, rejected)) in offers.iter().zip(self.crew.map(&offers, replay)) {
+            let standing = self.standings.entry(offer[0].0).or_default();
+            standing.settled = settled;
+            standing.rejected.extend(rejected);
         }
+    }
+
+    /// Settles the claims of a pack that was replayed on its way here, and has the store follow.
+    fn take_in_vetted(&mut self, pack: Pack, settled: Vec<Settled>) {
+        packs::merge_objects(&mut self.objects, pack.objects);
+        self.ahead.extend(settled.into_iter().map(|found| ((found.claim(), found.certificate()), found)));
+        self.replay_entries(&Vec::from_iter(pack.entries.iter().copied()));
+        self.adopt(pack.entries.into_iter());
     }
 
     /// Settles what the pack and the store can, and has the store follow. The pack comes first, so
@@ -289,22 +307,16 @@ impl Checker {
             object.is_some_and(|object| object.kind == Kind::Refutation)
         };
         let packed = self.packed.iter().flat_map(|pack| &pack.entries).copied();
-        let strays: Vec<Entry> =
-            packed.filter(|entry| self.settled(entry.0).is_none() && is_refutation(entry.1)).collect();
-        self.replay_entries(&strays);
-        self.adopt(strays.into_iter());
+        let strays = packed.filter(|entry| self.settled(entry.0).is_none() && is_refutation(entry.1));
+        let Vetted { pack, settled, .. } = vet(packs::of(strays, &self.objects), self.options.jobs);
+        self.take_in_vetted(pack, settled);
     }
 
     /// Settles what the remote can.
     pub(crate) fn ask_remote(&mut self, claims: &[Id]) {
         let Some(address) = self.options.remote.as_ref().filter(|_| !claims.is_empty()) else { return };
         match sharing::ask(address, &claims.iter().copied().collect(), &self.options) {
-            Ok((pack, settled)) => {
-                packs::merge_objects(&mut self.objects, pack.objects);
-                self.ahead.extend(settled.into_iter().map(|found| ((found.claim(), found.certificate()), found)));
-                self.replay_entries(&Vec::from_iter(pack.entries.iter().copied()));
-                self.adopt(pack.entries.into_iter());
-            }
+            Ok((pack, settled)) => self.take_in_vetted(pack, settled),
             Err(error) => {
                 self.options.warn(format!("{error}. This check goes on without it"));
                 self.options.remote = None;

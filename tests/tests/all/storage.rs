@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 use treecert::{Id, packs};
 use treecert_bench::{KINDS, generate};
 use treecert_store::{Changes, Row, Store, WitnessRow};
+use treecert_testkit::bytes::pack_of;
+use treecert_testkit::script::Script;
 
 fn checked() -> (Sandbox, Ran) {
     let sandbox = Sandbox::with(&[("a.disp", ARITHMETIC)]);
@@ -180,4 +182,15 @@ fn a_kill_loses_nothing_that_was_reported() {
     }
     sandbox.run("store verify").exits(0);
     assert_eq!(fs::read_to_string(sandbox.path(".treecert/.gitignore")).unwrap(), "*\n");
+}
+
+#[test]
+fn many_costly_certificates_under_one_claim_are_not_all_tried() {
+    let (sandbox, ran) = checked();
+    let script: String = (1..=40).map(|number| format!("refute x | loop t = {number}\n")).collect();
+    let (mut pack, entries) = pack_of(&Script::new(&script, 0));
+    pack.entries = entries.iter().map(|entry| (id(&ran, "right_zero", "claim"), entry.1)).collect();
+    sandbox.write("costly.pack", pack.to_bytes());
+    let tried = sandbox.run("check a.disp --pack costly.pack").exits(0).err.matches("does not replay").count();
+    assert!((1..10).contains(&tried), "{tried}");
 }
