@@ -11,6 +11,7 @@ use crate::report::Notes;
 use crate::rival::Rival;
 use crate::testing::{Guess, Tester, Tests};
 use crate::types::Types;
+use std::mem::{swap, take};
 use treecert_eval::Evaluator;
 use treecert_kernel::{Claim, Forest, Former, Map, Set, Tree, Type};
 use treecert_problem::{Budget, Lemma, Problem};
@@ -58,6 +59,7 @@ pub struct Prover {
     pub steps: u64,
     #[cfg(feature = "trace")]
     pub names: Map<Tree, String>,
+    has_given_lemmas: bool,
     limit: u64,
     budget: Budget,
     rival: Option<Box<Rival>>,
@@ -99,14 +101,15 @@ impl Prover {
             steps: 0,
             #[cfg(feature = "trace")]
             names: problem.definitions.iter().map(|known| (known.tree, known.name.clone())).collect(),
+            has_given_lemmas: !lemmas.is_empty(),
             limit: u64::MAX,
             budget: Budget::of(u64::MAX),
             rival: None,
         };
-        std::mem::swap(&mut prover.forest, &mut problem.forest);
+        swap(&mut prover.forest, &mut problem.forest);
         let given = lemmas.iter().map(|lemma| prover.lemmas.given(lemma.claim.clone(), lemma.certificate));
         given.collect::<Vec<_>>().into_iter().for_each(|lemma| prover.learn(lemma));
-        std::mem::swap(&mut prover.forest, &mut problem.forest);
+        swap(&mut prover.forest, &mut problem.forest);
         prover
     }
 
@@ -119,6 +122,18 @@ impl Prover {
     ) -> (T, Box<Rival>) {
         (self.rival, self.budget) = (Some(rival), budget.clone());
         (job(self), self.rival.take().expect("no job takes the refuter away"))
+    }
+
+    /// Does a job as if no lemma had been given, unless none was, and then forgets what it learned.
+    pub fn without_given_lemmas<T>(&mut self, job: impl FnOnce(&mut Prover) -> Option<T>) -> Option<T> {
+        if !self.has_given_lemmas {
+            return None;
+        }
+        let kept =
+            (take(&mut self.rules), take(&mut self.records), take(&mut self.plain_failures), take(&mut self.sorted));
+        let found = job(self);
+        (self.rules, self.records, self.plain_failures, self.sorted) = kept;
+        found
     }
 
     /// Does a job in at most this many steps.
@@ -135,9 +150,9 @@ impl Prover {
         if self.level == 0 { 0 } else { 3 + self.level }
     }
 
-    /// The steps taken so far.
+    /// The steps taken so far. A unit of work in a graph or a test takes about two.
     pub fn spent(&self) -> u64 {
-        self.steps + self.tests.work + self.programs.firings * 3
+        2 * (self.steps + self.tests.work + self.programs.firings * 3)
     }
 
     /// The steps that the job in hand has left.
@@ -161,7 +176,7 @@ impl Prover {
 
     /// Pays for the work done in a graph, and tells whether the job in hand must stop.
     pub fn charge(&mut self, graph: &mut Graph) -> bool {
-        self.steps += std::mem::take(&mut graph.work);
+        self.steps += take(&mut graph.work);
         let spent = self.spent();
         if let Some(rival) = self.rival.as_mut().filter(|rival| spent >= rival.due && rival.found.is_none()) {
             rival.interleave(spent, &self.budget);

@@ -12,7 +12,7 @@ use treecert_refute::{Certifier, Refuted, Refuter};
 const FIRST_TURN: u64 = 10_000;
 
 /// What the prover spends before the refuter's second turn. Most true claims take less.
-const FIRST_PAUSE: u64 = 400_000;
+const FIRST_PAUSE: u64 = 800_000;
 
 /// The refuter, with a problem of its own once the prover has taken the first one's forest.
 pub struct Rival {
@@ -43,7 +43,7 @@ impl Rival {
     /// Takes the turn that is due now that the prover has spent this much, and sets the time of the next.
     pub fn interleave(&mut self, proving: u64, budget: &Budget) {
         // The longer a claim resists proof, the likelier it is false.
-        let share = if proving == 0 { FIRST_TURN } else { proving / (16 * FIRST_PAUSE / proving).clamp(2, 8) };
+        let share = if proving == 0 { FIRST_TURN } else { proving / (16 * FIRST_PAUSE / proving).clamp(3, 16) };
         self.advance(share.min(budget.steps.saturating_sub(self.spent + proving).div_ceil(3)), true, budget);
         self.due = proving.saturating_mul(2).max(FIRST_PAUSE);
         self.turns.push(Turn {

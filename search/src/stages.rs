@@ -17,15 +17,15 @@ struct Stage {
 }
 
 const STAGES: [Stage; 9] = [
-    Stage { level: 0, explored: None, steps: 10_000_000 },
-    Stage { level: 1, explored: None, steps: 6_000_000 },
-    Stage { level: 2, explored: None, steps: 8_000_000 },
-    Stage { level: 2, explored: Some(5), steps: 8_000_000 },
-    Stage { level: 3, explored: None, steps: 16_000_000 },
-    Stage { level: 3, explored: Some(7), steps: 40_000_000 },
-    Stage { level: 4, explored: None, steps: 80_000_000 },
-    Stage { level: 5, explored: None, steps: 160_000_000 },
-    Stage { level: 6, explored: None, steps: 640_000_000 },
+    Stage { level: 0, explored: None, steps: 20_000_000 },
+    Stage { level: 1, explored: None, steps: 12_000_000 },
+    Stage { level: 2, explored: None, steps: 16_000_000 },
+    Stage { level: 2, explored: Some(5), steps: 16_000_000 },
+    Stage { level: 3, explored: None, steps: 32_000_000 },
+    Stage { level: 3, explored: Some(7), steps: 80_000_000 },
+    Stage { level: 4, explored: None, steps: 160_000_000 },
+    Stage { level: 5, explored: None, steps: 320_000_000 },
+    Stage { level: 6, explored: None, steps: 1_280_000_000 },
 ];
 
 /// Tries each stage in turn, until the claim is proved, fails a test, or the budget ends.
@@ -39,6 +39,14 @@ pub fn prove(prover: &mut Prover, claim: &Claim) -> Option<LemmaId> {
         }
         prover.level = level;
         let found = prover.capped(steps, |prover| prover.prove(claim, Role::Goal, prover.full_depth()));
+        // Lemmas that are true but beside the point can crowd out those that a proof needs.
+        let found = found.or_else(|| {
+            (level == 1).then(|| {
+                prover.without_given_lemmas(|prover| {
+                    prover.capped(steps, |prover| prover.prove(claim, Role::Goal, prover.full_depth()))
+                })
+            })?
+        });
         if found.is_some() || prover.must_stop() || (level == 0 && is_contradicted(prover, claim)) {
             return found;
         }

@@ -81,6 +81,9 @@ impl Prover {
                 }
                 standing => standing,
             };
+            if goal.observed && room.depth > 0 && finds < MAX_FINDS && self.find_skipping_lemma(g, room.depth) {
+                continue;
+            }
             if let Some(subject) = self.needed_split(g, &standing, room) {
                 return self.split(g, &goal, subject, start, room);
             }

@@ -19,6 +19,8 @@ struct Waiting {
     begun: bool,
     /// Whether its result is known.
     is_hypothesis: bool,
+    /// Whether it takes a step of a stream.
+    is_step: bool,
     generation: u8,
 }
 
@@ -28,12 +30,15 @@ impl Prover {
         if let Some(fact) = self.doubtful_fact(g) {
             return Some(fact);
         }
-        let (waiting, is_undefined) = (waiting(g), matches!(standing, Standing::Undefined(_)));
+        let (waiting, is_undefined) = (self.waiting(g), matches!(standing, Standing::Undefined(_)));
         let induction = self.tasks.last().and_then(|task| task.induction_variable(&self.forest));
         let mut chosen = induction.map(|number| g.variables[number as usize].term).filter(|&term| {
             let is_forced = (is_undefined || self.level > 1) && self.data_fact(g, term).is_some();
             !g.has_shape(term) && (is_forced || waiting.iter().any(|call| g.equal(call.blocker, term)))
         });
+        // A step that waits for something shows its next state only in each case of that.
+        let steps = waiting.iter().filter(|call| call.is_step && call.generation == 0).map(|call| call.blocker);
+        chosen = chosen.or(steps.into_iter().find(|&term| self.data_fact(g, term).is_some() && depth(g, term) < 2));
         // Until a call is known to finish, its premises are all that rules out the cases in which it does not.
         let premises = waiting.iter().filter(|call| is_undefined && call.is_hypothesis && call.generation == 0);
         let is_near =
@@ -59,7 +64,7 @@ impl Prover {
     /// A split that lets a function finish the pattern that it has begun to match, or a hypothesis
     /// be used, and the room that it leaves.
     pub(super) fn likely_split(&mut self, g: &mut Graph, room: Room) -> Option<(Same, Room)> {
-        let begun = waiting(g).into_iter().filter(|call| call.begun && call.generation == 0 && room.eager > 0);
+        let begun = self.waiting(g).into_iter().filter(|call| call.begun && call.generation == 0 && room.eager > 0);
         let variables: Terms = begun.filter_map(|call| root_variable(g, call.blocker)).collect();
         let is_data = |term: &Term| {
             self.data_fact(g, *term).is_some() || g.same.iter().all(|fact| !self.forest.is_recursive(fact.ty))
@@ -79,7 +84,7 @@ impl Prover {
         start: u32,
         mut room: Room,
     ) -> Option<Closed> {
-        let waiting: Vec<Waiting> = waiting(g).into_iter().filter(|call| call.generation == 0).collect();
+        let waiting: Vec<Waiting> = self.waiting(g).into_iter().filter(|call| call.generation == 0).collect();
         // The shape of a call often settles at once what that of its arguments never would.
         let calls = waiting.iter().filter(|call| call.begun || call.is_hypothesis).map(|call| call.blocker);
         if room.calls > 0
@@ -175,7 +180,7 @@ impl Prover {
     /// How many of the goal's own calls wait for each variable of the claim.
     pub fn blocked_counts(&self, g: &Graph, standing: &Standing) -> Vec<usize> {
         let mut blockers: Vec<Term> =
-            waiting(g).iter().filter(|call| call.generation == 0).map(|call| call.blocker).collect();
+            self.waiting(g).iter().filter(|call| call.generation == 0).map(|call| call.blocker).collect();
         if let Standing::Undefined(Stuck::Shape(term, _)) | Standing::Unequal(_, Stuck::Shape(term, _), _) = *standing {
             blockers.push(term);
         }
@@ -270,26 +275,27 @@ impl Prover {
         let pending: Terms = pending.map(|&(term, _)| term).take(if of_hypothesis { 4 } else { 2 }).collect();
         pending.into_iter().find(|&term| self.is_finite(g, term))
     }
-}
 
-/// The blocked calls of the goal, then those of the rules used on it.
-fn waiting(g: &Graph) -> Vec<Waiting> {
-    let describe = |term: Term| match g[term].status {
-        Status::Blocked(blocker, found)
-            if g[term].generation <= 1 && !g.has_shape(blocker) && blocker != g[term].parts()[0] =>
-        {
-            Some(Waiting {
-                blocker,
-                begun: found > 0,
-                is_hypothesis: g.has_shape(term),
-                generation: g[term].generation,
-            })
-        }
-        _ => None,
-    };
-    let mut found: Vec<Waiting> = g.terms().filter_map(describe).collect();
-    found.sort_by_key(|call| call.generation);
-    found
+    /// The blocked calls of the goal, then those of the rules used on it.
+    fn waiting(&self, g: &Graph) -> Vec<Waiting> {
+        let describe = |term: Term| match g[term].status {
+            Status::Blocked(blocker, found)
+                if g[term].generation <= 1 && !g.has_shape(blocker) && blocker != g[term].parts()[0] =>
+            {
+                Some(Waiting {
+                    blocker,
+                    begun: found > 0,
+                    is_hypothesis: g.has_shape(term),
+                    is_step: g.value(g[term].parts()[0]).is_some_and(|step| self.programs.is_step(step)),
+                    generation: g[term].generation,
+                })
+            }
+            _ => None,
+        };
+        let mut found: Vec<Waiting> = g.terms().filter_map(describe).collect();
+        found.sort_by_key(|call| call.generation);
+        found
+    }
 }
 
 /// The variable that a node is, or that the calls in its way wait for.

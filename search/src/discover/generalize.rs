@@ -153,7 +153,7 @@ pub(super) fn is_code(forest: &Forest, term: Tree) -> bool {
 }
 
 /// Replaces the occurrences of a term whose numbers are in `subset`. A constant counts only as an argument.
-fn rename(
+pub(super) fn rename(
     forest: &mut Forest,
     expr: Tree,
     change: (Tree, Tree),

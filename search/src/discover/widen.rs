@@ -1,8 +1,10 @@
 //! Guesses a stronger claim than one that would not go through: with a variable for an
 //! accumulator's starting value, or with a quotient's normalizer in place of a second variable.
 
-use super::generalize::is_code;
+use super::Picture;
+use super::generalize::{is_code, rename};
 use crate::expr::{Exprs, equation, is_typing};
+use crate::graph::{Graph, Status, Term};
 use crate::prover::Prover;
 use crate::testing::Guess;
 use treecert_kernel::{Atom, Claim, Former, Map, Node, Tree, Type};
@@ -28,6 +30,38 @@ impl Prover {
     pub fn find_normal_form_lemma(&mut self, claim: &Claim, depth: u8) -> bool {
         let guesses = self.through_normalizers(claim);
         guesses.into_iter().fold(false, |found, guess| self.prove_one_of(vec![guess], depth) | found)
+    }
+
+    /// Proves that a call on a stream's state does not depend on the count that it waits for, as
+    /// when it passes over that many skips.
+    pub fn find_skipping_lemma(&mut self, g: &mut Graph, depth: u8) -> bool {
+        let waits = |call: Term| match g[call].status {
+            Status::Blocked(count, _) if self.is_recursive(g, g[call].parts()[0]) && g.variable_in(count).is_some() => {
+                Some((call, count))
+            }
+            _ => None,
+        };
+        let waiting: Vec<(Term, Term)> = g
+            .terms()
+            .filter_map(waits)
+            .filter(|&(call, _)| g[call].parts()[1..].iter().any(|&part| g.holds_code(&self.forest, part)))
+            .collect();
+        if waiting.is_empty() {
+            return false;
+        }
+        let (picture, mut guesses) = (Picture::of(self, g), Vec::new());
+        for (call, count) in waiting {
+            let (call, count) = (picture.node(&mut self.forest, g, call), picture.expr(g, count));
+            for occurrence in 0..3 {
+                let used = self.tester().variables_of(&Guess { premises: vec![], conclusion: equation(call, call) });
+                let ty = self.type_of_term(count);
+                let [any, none] = [self.tester().fresh(ty, &used), Tree::LEAF]
+                    .map(|new| rename(&mut self.forest, call, (count, new), 1 << occurrence, &mut 0, false));
+                let guess = Guess { premises: vec![], conclusion: equation(any, none) };
+                guesses.extend((any != none && self.tester().passes(&guess, false)).then_some(guess));
+            }
+        }
+        self.prove_one_of(guesses, depth)
     }
 
     fn prove_one_of(&mut self, guesses: Vec<Guess>, depth: u8) -> bool {

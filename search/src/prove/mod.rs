@@ -19,7 +19,7 @@ use treecert_kernel::{Claim, Forest, Former, Tree};
 const MAX_TASKS: usize = 24;
 
 /// The steps that a lemma may take when no further lemma is guessed for it.
-const PLAIN_STEPS: u64 = 150_000;
+const PLAIN_STEPS: u64 = 300_000;
 
 /// What a claim is proved for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -160,7 +160,10 @@ impl Prover {
             return;
         }
         let rule = self.rules.prepare(&mut self.forest, &mut self.programs, Source::Lemma(lemma), &claim);
-        self.rules.add(&self.forest, lemma, rule);
+        // What a step gives follows from its stream's type, and asking for that type first would go in circles.
+        if !(rule.is_signature && self.programs.is_step(self.forest.spine(rule.sides[0]).0)) {
+            self.rules.add(&self.forest, lemma, rule);
+        }
         self.records.insert(claim, Record::Proved(lemma));
         self.learn_pointwise(lemma);
     }
