@@ -57,7 +57,7 @@ pub(crate) fn slots(forest: &Forest, claim: &Claim, conclusion: usize) -> (Vec<S
 /// The bytes that one run may hold.
 const RUN_MEMORY: usize = 64 << 20;
 /// How many rule firings take as long as one step of the budget.
-const FIRINGS_PER_STEP: u64 = 2;
+pub(crate) const FIRINGS_PER_STEP: u64 = 3;
 
 /// What lasts from turn to turn.
 #[derive(Debug, Default)]

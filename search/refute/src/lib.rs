@@ -57,7 +57,7 @@ enum Strategy {
 /// Each strategy with its share of the steps, and the steps that others spend before it starts.
 const STRATEGIES: [(Strategy, u64, u64); 11] = [
     (Strategy::List, 2, 0),
-    (Strategy::Retry, 2, 0),
+    (Strategy::Retry, 3, 0),
     (Strategy::Draw, 1, 60_000),
     (Strategy::Narrow(Policy::Size), 4, 30_000),
     (Strategy::Narrow(Policy::Depth), 4, 60_000),
@@ -135,7 +135,7 @@ impl Refuter {
 
     /// The smallest instance of a side of the claim whose run was cut off, as a closed expression.
     pub fn unfinished_run(&self) -> Option<Tree> {
-        self.sampling.unfinished_run(self.notes.longest_run)
+        self.sampling.unfinished_run(&self.notes)
     }
 
     /// Whether every strategy has run its course, so that more turns would find nothing.

@@ -23,8 +23,6 @@ pub(crate) struct Catalog {
     least: Map<Type, usize>,
     /// Arguments from the battery.
     pub battery: Vec<(Type, Tree, Tree)>,
-    /// How many values all this holds.
-    pub held: usize,
 }
 
 impl Catalog {
@@ -100,7 +98,6 @@ impl Lab<'_> {
             _ => self.constructed(slot, size, &|_, _, field| field),
         };
         level.truncate(LEVEL);
-        self.notes.catalog.held += level.len();
         self.notes.catalog.levels.entry((slot, size)).or_insert(level.into()).clone()
     }
 
@@ -162,7 +159,6 @@ impl Lab<'_> {
             }
         }
         self.spend(tuples.len() / 2);
-        self.notes.catalog.held += tuples.len() + slots.len();
         self.notes.catalog.tuples.entry(key).or_insert(tuples.into()).clone()
     }
 

@@ -2,7 +2,7 @@
 //! again with more effort.
 
 use crate::judge::{Effort, Failure, Finding};
-use crate::lab::{Dice, Instance, Lab, Pair};
+use crate::lab::{Dice, FIRINGS_PER_STEP, Instance, Lab, Notes, Pair};
 use crate::members::{EMPTY, GAP};
 use crate::{Progress, Progress::*};
 use std::sync::Arc;
@@ -122,19 +122,20 @@ impl Sampling {
         }
     }
 
-    /// The doubt to take up next. The smaller ones get the most effort.
+    /// The doubt to take up next. The smallest of each sort, cut off or not, get the most effort.
     fn next_doubt(&self) -> Option<usize> {
-        let open = self
-            .doubts
-            .iter()
-            .enumerate()
-            .filter(|&(index, doubt)| doubt.tried.0 + (index as u32).min(2) < Effort::HIGHEST.0);
-        open.min_by_key(|&(index, doubt)| doubt.tried.firings() * (index as u64 + 1).pow(2)).map(|(index, _)| index)
+        let mut ranks = [0, 0];
+        let weigh = |(index, doubt): (usize, &Doubt)| {
+            let rank = &mut ranks[usize::from(doubt.run.is_some())];
+            *rank += 1u32;
+            (doubt.tried.0 + (*rank).min(3) <= Effort::HIGHEST.0).then(|| (doubt.tried.firings() * u64::from(rank.pow(3)), index))
+        };
+        self.doubts.iter().enumerate().filter_map(weigh).min().map(|(_, index)| index)
     }
 
     /// The steps that the next retry may take, if there is one to make.
     pub fn retry_cost(&self) -> Option<u64> {
-        self.next_doubt().map(|index| self.doubts[index].tried.next().firings() / 2)
+        self.next_doubt().map(|index| self.doubts[index].tried.next().firings() / FIRINGS_PER_STEP)
     }
 
     /// Judges a doubtful instance with more effort.
@@ -166,9 +167,11 @@ impl Sampling {
         self.doubt(failure.instance, failure.effort, None);
     }
 
-    /// The smallest run that was cut off, if it was given far more than any finished run has needed.
-    pub fn unfinished_run(&self, longest_run: u64) -> Option<Tree> {
+    /// The smallest run that was cut off, if it was given far more than any finished run has needed,
+    /// and a fair share of all the steps.
+    pub fn unfinished_run(&self, notes: &Notes) -> Option<Tree> {
         let doubt = self.doubts.iter().find(|doubt| doubt.run.is_some())?;
-        doubt.run.filter(|_| doubt.tried.firings() >= 4 * longest_run)
+        let fair = (4 * notes.longest_run).max(notes.spent / 16).min(Effort::HIGHEST.firings());
+        doubt.run.filter(|_| doubt.tried.firings() >= fair)
     }
 }
