@@ -75,8 +75,7 @@ impl Lab<'_> {
     /// Functions that look at their argument in one way that its type allows, and go on from there.
     fn observers(&mut self, slot: Slot, domain: Type, codomain: Type, size: usize) -> Vec<Pair> {
         let onward = |lab: &mut Self, from: &[Type]| {
-            let arrow = |to, &from| lab.forest().add_type(Former::Arrow(from, to)).expect("whole types");
-            let ty = from.iter().rev().fold(codomain, arrow);
+            let ty = curried(lab.forest(), from, codomain);
             Slot::new(lab.forest(), ty, slot.paired)
         };
         let after = |lab: &mut Self, program: Tree, seen: Type| -> Vec<Pair> {
@@ -137,6 +136,22 @@ impl Lab<'_> {
         self.spend(500 * cases.len());
         fenced
     }
+}
+
+/// The type of functions from these domains, one after another.
+pub(crate) fn curried(forest: &mut Forest, domains: &[Type], codomain: Type) -> Type {
+    domains.iter().rev().fold(codomain, |to, &from| forest.add_type(Former::Arrow(from, to)).expect("whole types"))
+}
+
+/// A table as a shape: symbol 0 is applied to the fields of this constructor, and symbol 1 to any other tree.
+pub(crate) fn open_table(forest: &mut Forest, case: &Constructor) -> Tree {
+    // These two lie past the symbols that the table binds.
+    let past = 2 * forest.size(case.shape) as u32 + 2;
+    let [row, otherwise] = [past, past + 1].map(|number| forest.symbol(number));
+    let table = table(forest, case, Row::Fields(row), otherwise);
+    let mut values = vec![Tree::LEAF; past as usize];
+    values.extend([0, 1].map(|number| forest.symbol(number)));
+    forest.substitute(table, &values).expect("a value for each symbol")
 }
 
 fn identity(forest: &mut Forest) -> Tree {

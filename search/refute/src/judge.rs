@@ -1,6 +1,7 @@
 //! Runs a claim on one instance as the kernel would, and finds the path to a clash.
 
 use crate::lab::{Instance, Lab, Pair, Slot};
+use crate::members::{EMPTY, GAP};
 use treecert_kernel::{Atom, Forest, Former, Move, Refutation, Set, Tree, Type};
 
 /// How hard to look at one instance. Each level allows four times the work of the one before.
@@ -229,16 +230,19 @@ impl Lab<'_> {
     fn probes(&mut self, domain: Type, effort: Effort) -> Vec<Pair> {
         let slot = Slot::new(self.forest(), domain, true);
         let mut candidates = self.notes.catalog.remembered(domain);
-        let wanted = candidates.len() + effort.probes();
-        let (mut probes, mut listed) = (Vec::new(), 0);
-        for count in [1, 4, 16].map(|times| times * effort.probes()) {
-            let smallest = self.smallest(slot, count);
-            candidates.extend(&smallest[std::mem::replace(&mut listed, smallest.len())..]);
-            let passing = candidates.drain(..).filter(|&pair| self.is_plausible(domain, pair, effort));
-            probes.extend(passing.take(wanted - probes.len()));
-            if probes.len() == wanted || listed < count {
-                break;
+        let (wanted, end) = (candidates.len() + effort.probes(), self.notes.spent + effort.next().firings());
+        // Testing a function takes probes of its own, and it gets a proof before it is used.
+        let effort = if slot.paired { Effort::default() } else { effort };
+        let (mut probes, mut size, mut gap) = (Vec::new(), self.least(domain), 0);
+        while gap < GAP && size < EMPTY {
+            let level = self.level(slot, size);
+            for pair in candidates.drain(..).chain(level.iter().copied()) {
+                probes.extend(self.is_plausible(domain, pair, effort).then_some(pair));
+                if probes.len() == wanted || self.notes.spent > end {
+                    return probes;
+                }
             }
+            (size, gap) = (size + 1, if level.is_empty() { gap + 1 } else { 0 });
         }
         probes
     }

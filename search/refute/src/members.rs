@@ -11,8 +11,8 @@ use treecert_kernel::{Constructor, Forest, Former, Map, Node, Tree, Type};
 const LEVEL: usize = 1 << 13;
 /// After so many sizes in a row with no candidate, a type is taken to have no more.
 pub(crate) const GAP: usize = 24;
-/// The size of the smallest member of a type that has none.
-pub(crate) const EMPTY: usize = 1 << 24;
+/// The size of the smallest member of a type that has none, or none that is small enough to build.
+pub(crate) const EMPTY: usize = 1 << 16;
 
 /// The candidates that were listed so far.
 #[derive(Debug, Default)]

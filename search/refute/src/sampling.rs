@@ -128,7 +128,8 @@ impl Sampling {
         let weigh = |(index, doubt): (usize, &Doubt)| {
             let rank = &mut ranks[usize::from(doubt.run.is_some())];
             *rank += 1u32;
-            (doubt.tried.0 + (*rank).min(3) <= Effort::HIGHEST.0).then(|| (doubt.tried.firings() * u64::from(rank.pow(3)), index))
+            (doubt.tried.0 + (*rank).min(3) <= Effort::HIGHEST.0)
+                .then(|| (doubt.tried.firings() * u64::from(rank.pow(3)), index))
         };
         self.doubts.iter().enumerate().filter_map(weigh).min().map(|(_, index)| index)
     }

@@ -141,7 +141,14 @@ impl Shrinker<'_, '_> {
     /// The members that come before a piece, then its own parts of the same type, smallest first.
     fn smaller(&mut self, pieces: &[Piece], index: usize) -> Vec<Tree> {
         let piece = &pieces[index];
-        if piece.made.is_none() {
+        // Within a number, a change does nothing that one at its top would not.
+        let repeats = |(holder, _): (usize, usize)| match (&pieces[holder].made, &piece.made) {
+            (Some((above, fields)), Some((own, _))) => {
+                pieces[holder].ty == piece.ty && above == own && fields.len() == 1
+            }
+            _ => false,
+        };
+        if piece.made.is_none() || piece.holder.is_ok_and(repeats) {
             return Vec::new();
         }
         let (slot, mut found) = (Slot { ty: piece.ty, paired: false }, Vec::new());

@@ -2,6 +2,7 @@
 
 use super::code::{NodeId, Program};
 use super::compile::Compiler;
+use crate::functions::{OWN_SIZE, curried, open_table};
 use crate::judge::Effort;
 use crate::lab::{Lab, Slot, slots, typings};
 use crate::members::{EMPTY, carrier, family};
@@ -10,6 +11,8 @@ use treecert_problem::{Arm, Source};
 
 /// How many functions or streams an unknown of such a type ranges over.
 const POOL: usize = 24;
+/// How many arguments a row of a table may take. A table over trees would take ever more.
+const TABLE_ARROWS: usize = 5;
 
 /// One way to fill a hole.
 #[derive(Debug)]
@@ -60,6 +63,8 @@ struct Writer<'a, 'l> {
     kind_numbers: Map<Type, usize>,
     families: Map<Type, usize>,
     arities: Map<Tree, usize>,
+    /// How many rows of tables the kind in hand lies within.
+    rows: usize,
 }
 
 const TRUE: Source = Source::Tree(Tree::LEAF);
@@ -81,7 +86,7 @@ impl Goal {
     pub fn new(lab: &mut Lab) -> Goal {
         let arities = lab.problem.definitions.iter().map(|definition| (definition.tree, definition.arity)).collect();
         let (sources, comparers, kinds, kind_numbers, families) = Default::default();
-        let mut writer = Writer { lab, sources, comparers, kinds, kind_numbers, families, arities };
+        let mut writer = Writer { lab, sources, comparers, kinds, kind_numbers, families, arities, rows: 0 };
         let mut goal = Goal::default();
         let tests = writer.tests(&mut goal);
         let tests: Vec<u32> = tests.into_iter().map(|test| writer.define(goal.unknowns.len(), test)).collect();
@@ -251,6 +256,27 @@ impl Writer<'_, '_> {
         among(0, arms)
     }
 
+    /// The ways to begin a function that is worked out as it is applied: a constant, or a table.
+    fn tables(&mut self, ty: Type, domain: Type, codomain: Type) -> Vec<Choice> {
+        let forest = self.lab.forest();
+        let result = forest.symbol(0);
+        let (constant, cases) = (forest.fork(Tree::LEAF, result), forest.cases(domain).clone());
+        let onward = |&ty: &Type| if let Former::Arrow(_, rest) = *forest.former(ty) { Some(rest) } else { None };
+        let arrows = std::iter::successors(Some(codomain), onward).count();
+        let fields = vec![self.kind(codomain)];
+        let mut choices = vec![Choice { constructor: (ty, constant), constant: 0, fields, excess: 0, recurs: false }];
+        for case in cases.iter().filter(|case| arrows + case.fields.len() <= TABLE_ARROWS).take(POOL) {
+            let forest = self.lab.forest();
+            let (constructor, row) = ((ty, open_table(forest, case)), curried(forest, &case.fields, codomain));
+            self.rows += 1;
+            let fields = vec![self.kind(row), self.kind(ty)];
+            self.rows -= 1;
+            choices.push(Choice { constructor, constant: 0, fields, excess: 1, recurs: true });
+            self.lab.spend(500);
+        }
+        choices
+    }
+
     fn kind(&mut self, ty: Type) -> usize {
         if let Some(&known) = self.kind_numbers.get(&ty) {
             return known;
@@ -270,8 +296,12 @@ impl Writer<'_, '_> {
         }
         let ty = carrier(self.lab.forest(), ty);
         if matches!(self.lab.forest().former(ty), Former::Arrow(..) | Former::Codata(..)) {
-            for (rank, pair) in self.lab.smallest(Slot { ty, paired: false }, POOL).into_iter().enumerate() {
-                let excess = (rank + 1).ilog2() as usize;
+            let (slot, stream) = (Slot { ty, paired: false }, self.lab.forest().layer(ty).is_some());
+            // The file's own programs are tried at the types of the claim, and not at those of rows.
+            let mut pool = if self.rows == 0 { self.lab.own_programs(slot, OWN_SIZE) } else { Vec::new() };
+            pool.splice(0..0, self.lab.smallest(slot, if stream { POOL } else { 2 }));
+            for (rank, pair) in pool.into_iter().enumerate() {
+                let excess = (rank + 1).ilog2() as usize + usize::from(!stream);
                 kind.choices.push(Choice {
                     constructor: (ty, pair[0]),
                     constant: 0,
@@ -280,6 +310,11 @@ impl Writer<'_, '_> {
                     recurs: false,
                 });
             }
+        }
+        if let Former::Arrow(domain, codomain) = *self.lab.forest().former(ty)
+            && self.lab.least(codomain) < EMPTY
+        {
+            kind.choices.splice(0..0, self.tables(ty, domain, codomain));
         }
         for case in self.lab.forest().cases(ty).clone().iter() {
             if self.lab.least_of(case) < EMPTY {
