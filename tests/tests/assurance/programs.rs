@@ -118,6 +118,11 @@ impl Case {
         lines.join("\n")
     }
 
+    /// Whether each recursive call is on a piece of the first parameter, so that every run ends, however late.
+    pub fn surely_ends(&self) -> bool {
+        self.bodies.iter().all(|body| !body.text().contains(&format!("SELF {}", variable(0))))
+    }
+
     /// Every case that comes of changing one place in a body.
     pub fn changed(&self, change: &mut dyn FnMut(&Expression) -> Vec<Expression>) -> Vec<Case> {
         let mut cases = Vec::new();

@@ -89,7 +89,7 @@ impl Tiers {
     }
 
     /// The verdict, and the worst disagreement.
-    fn compare(&self, mut problem: Problem) -> (Option<Verdict>, Option<Disagreement>) {
+    fn compare(&self, case: &Case, mut problem: Problem) -> (Option<Verdict>, Option<Disagreement>) {
         let (mut honest, claim) = (judge(problem.forest.clone()), problem.claim.clone());
         let streams = problem.definitions.iter().filter(|definition| definition.name == "s_from_list");
         for (maker, items) in streams.flat_map(|maker| [(maker.tree, 0), (maker.tree, 2)]) {
@@ -114,14 +114,16 @@ impl Tiers {
         };
         let verdict = if let Evidence::Proof(_) = evidence { Verdict::Proved } else { Verdict::Refuted };
         let wrong = match verdict {
-            Verdict::Proved => truth.fails(),
+            Verdict::Proved => truth == Truth::False || truth == Truth::Unfinished && !case.surely_ends(),
             Verdict::Refuted => assess(&mut judge(replayer.forest().clone()), &evidence) != Class::Sound,
         };
         let disagreement = match (wrong, accepted, verdict, truth) {
             (true, true, ..) => Some(Disagreement::TooLoose(Tier::Replay)),
             (_, false, ..) => Some(Disagreement::TooLoose(Tier::Search)),
             (.., Verdict::Refuted, Truth::True) => Some(Disagreement::TooLoose(Tier::Honest)),
-            (.., Verdict::Refuted, Truth::Unknown) => Some(Disagreement::TooCautious(Tier::Honest)),
+            (.., Verdict::Refuted, Truth::Unknown) | (.., Truth::Unfinished) => {
+                Some(Disagreement::TooCautious(Tier::Honest))
+            }
             _ if treecert::watch_replay(&mut replayer, found.certificate).violations.is_empty() => None,
             _ => Some(Disagreement::TooLoose(Tier::Symbolic)),
         };
@@ -158,7 +160,7 @@ impl Tiers {
         for seed in seeds {
             let case = Case::generate(seed);
             let problem = reader.problem(&case.source()).unwrap_or_else(|| panic!("cannot read\n{}", case.source()));
-            let (verdict, disagreement) = self.compare(problem);
+            let (verdict, disagreement) = self.compare(&case, problem);
             *counts.entry(verdict.map_or("Open".into(), |verdict| format!("{verdict:?}"))).or_default() += 1;
             match disagreement {
                 Some(cautious @ Disagreement::TooCautious(_)) => {
@@ -166,7 +168,9 @@ impl Tiers {
                 }
                 Some(found @ (Disagreement::TooLoose(tier) | Disagreement::Mismatch(tier))) => {
                     let mut fails = |case: &Case| {
-                        reader.problem(&case.source()).is_some_and(|problem| self.compare(problem).1 == disagreement)
+                        reader
+                            .problem(&case.source())
+                            .is_some_and(|problem| self.compare(case, problem).1 == disagreement)
                     };
                     let source = case.shrink(&mut fails).source();
                     return Err((found, format!("{found:?} at seed {seed}, in {}\n{source}", blame(tier))));
@@ -271,8 +275,9 @@ fn a_search_that_claims_everything_gets_nothing_false_past_replay() {
             for search in
                 [|problem: &mut Problem| forged(problem, true), |problem: &mut Problem| forged(problem, false)]
             {
+                let case = Case::generate(seed);
                 let (_, disagreement) =
-                    Tiers { search, ..REAL }.compare(reader.problem(&Case::generate(seed).source()).unwrap());
+                    Tiers { search, ..REAL }.compare(&case, reader.problem(&case.source()).unwrap());
                 assert_ne!(disagreement, Some(Disagreement::TooLoose(Tier::Replay)));
                 stopped += usize::from(disagreement == Some(Disagreement::TooLoose(Tier::Search)));
             }
