@@ -15,7 +15,7 @@ claim stuck := stalls : Nat -> Nat
 
 /// The checks that held and those that were undecided, from a summary with no violation.
 fn counts(err: &str) -> [u64; 2] {
-    let words: Vec<&str> = err.lines().last().unwrap().split(' ').collect();
+    let words: Vec<&str> = err.lines().find(|line| line.starts_with("invariants:")).unwrap().split(' ').collect();
     assert!(matches!(words[..], ["invariants:", _, "checks", "held,", _, "undecided,", "0", "violations"]), "{err}");
     [1, 4].map(|index| words[index].parse().unwrap())
 }

@@ -15,15 +15,19 @@ fn links(page: &str) -> Vec<(&str, &str)> {
     page.match_indices("](").filter_map(link).filter(|(_, target)| !target.contains("://")).collect()
 }
 
+/// Whether a heading's anchor leaves this out.
+fn is_dropped(character: char) -> bool {
+    !character.is_alphanumeric() && !"-_".contains(character)
+}
+
 /// Each link of a page that leads nowhere. One whose text is `` `name` `` must lead to a file that defines that.
 fn broken_links(path: &str, page: &str) -> Vec<String> {
     let leads = |&(text, target): &(&str, &str)| {
         let (file, anchor) = target.split_once('#').unwrap_or((target, ""));
         let file = if file.is_empty() { root().join(path) } else { root().join(path).with_file_name(file) };
         let contents = read_to_string(&file).unwrap_or_default();
-        let slug = |line: &str| {
-            line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-").replace(['`', ',', ':', '.'], "")
-        };
+        let slug =
+            |line: &str| line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-").replace(is_dropped, "");
         let has_anchor =
             anchor.is_empty() || contents.lines().any(|line| line.starts_with('#') && slug(line) == anchor);
         let name = text.strip_prefix('`').and_then(|text| text.strip_suffix('`')).filter(|_| target.ends_with(".rs"));
