@@ -44,7 +44,7 @@ impl Claims {
             }
             let pack = checker.pack(&claims);
             let is_certificate =
-                |(&id, bytes): &(&_, &Vec<u8>)| Object::read(id, bytes).is_ok_and(|found| found.kind != Kind::Program);
+                |&(&id, bytes): &(&_, &Vec<u8>)| Object::read(id, bytes).is_ok_and(|found| found.kind != Kind::Program);
             let rate = pack.objects.iter().filter(is_certificate).count() as f64 / in_turn.iter().sum::<f64>();
             let find = median(decided.iter().map(|claim| claim.search_time.as_secs_f64()).collect());
             let [find, in_turn, alone] = [find, median(in_turn), median(alone)].map(|seconds| seconds * 1e3);
