@@ -9,7 +9,7 @@ use crate::voice::Voice;
 use crate::{Account, Definition, Explanation, Lemma, Method, Role, prose, steps};
 use std::rc::Rc;
 use treecert_kernel::{Evidence, Forest, Map, Set, Tree, Type};
-use treecert_lang::{ClaimId, FileId, Origin, Printer, Workspace};
+use treecert_lang::{ClaimId, FileId, Origin, Printer, Syntax, Workspace};
 use treecert_replay::{Id, Replayer};
 
 /// How much an explanation holds.
@@ -56,8 +56,11 @@ impl Names<'_> {
         let mut reached: Vec<_> = claims.flat_map(|claim| self.workspace.definitions_reached(claim)).collect();
         reached.sort_unstable();
         reached.dedup();
-        let named =
-            reached.into_iter().map(|id| self.workspace.definition(id)).filter(|named| named.file != FileId::PRELUDE);
+        let is_tip = self
+            .claim
+            .is_some_and(|claim| self.workspace.file(self.workspace.statement(claim).file).syntax == Syntax::Tip);
+        let is_written = |file: FileId| file != FileId::PRELUDE && !(is_tip && self.workspace.file(file).built_in);
+        let named = reached.into_iter().map(|id| self.workspace.definition(id)).filter(|named| is_written(named.file));
         let listed = |named: &treecert_lang::Named| Definition {
             name: named.name.clone(),
             file: named.location.path.to_string_lossy().into(),
@@ -81,7 +84,7 @@ impl Names<'_> {
             certificate: None,
             account: Account { statement: printer.claim(&source.claim, &source.variables), ..Account::default() },
             vacuity: None,
-            definitions: self.definitions([claim].into_iter()),
+            definitions: Names { claim: Some(claim), ..*self }.definitions([claim].into_iter()),
             lemmas: Vec::new(),
         }
     }

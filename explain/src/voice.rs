@@ -2,7 +2,7 @@
 
 use crate::model::{Span, listed, says};
 use crate::outline::{Origin, Outline};
-use treecert_kernel::{Atom, Forest, Set, Tree, Type};
+use treecert_kernel::{Atom, Forest, Node, Set, Tree, Type};
 use treecert_lang::Printer;
 
 /// A printer, and the forest that it prints from.
@@ -57,12 +57,14 @@ impl Voice<'_> {
     }
 
     pub fn atom(&self, atom: Atom) -> Vec<Span> {
+        let is_unknown = |side| matches!(self.forest.node(side), Node::Symbol(_) | Node::Call(..));
         match atom {
             Atom { ty: Type::TREE, left, right } if left == right && self.forest.has_call(left) => {
                 says![self.term(left), " finishes"]
             }
-            Atom { ty: Type::TREE, left, right } if left == right => {
-                says![Span::Code(format!("{} : Tree", self.printer.tree(left, None)))]
+            // TIP has no form for membership.
+            Atom { ty, left, right } if left == right && (ty == Type::TREE || is_unknown(left)) => {
+                says![Span::Code(format!("{} : {}", self.printer.side(left, atom), self.printer.ty(ty)))]
             }
             _ => says![Span::Code(self.printer.atom(atom))],
         }

@@ -112,27 +112,24 @@ function drawTree(marks) {
   return svg("svg", { class: "tree", role: "img", width, height, viewBox: `0 0 ${width} ${height}` }, about, lines, nodes);
 }
 
-/** Each entry stands to the right of all that cite it. */
+/** One entry to a row, with an arc down to each lemma that it cites. */
 function drawGraph(entries) {
-  const [WIDTH, GAP, HEIGHT] = [216, 36, 32];
-  const [places, filled] = [new Map(entries.map((entry) => [entry, { column: 0 }])), []];
-  for (const [entry, place] of places) {
-    filled[place.column] = (filled[place.column] ?? 0) + 1;
-    Object.assign(place, { x: 2 + place.column * (WIDTH + GAP), y: (filled[place.column] - 0.5) * HEIGHT });
-    place.below = citedBy(entry).map((lemma) => places.get(lemma)).filter(Boolean);
-    for (const below of place.below) below.column = Math.max(below.column, place.column + 1);
-  }
-  const edges = [...places.values()].map(({ x, y, below }) =>
-    below.map((to) => svg("path", { d: `M${x + WIDTH} ${y}C${x + WIDTH + GAP} ${y} ${to.x - GAP} ${to.y} ${to.x} ${to.y}` })));
-  const nodes = [...places].map(([entry, { x, y, column }]) => {
-    const words = entry.name ?? entry.statement.replace(/^forall {.*?} => /, "");
-    const label = words.length > 28 ? words.slice(0, 27) + "…" : words;
-    const box = svg("rect", { x, y: y - 12, width: WIDTH, height: 24, rx: 4 });
-    const parts = [svg("title", {}, `${title(entry)}: ${entry.statement}`), box, svg("text", { x: x + 6, y: y + 4 }, label)];
-    return svg("a", { href: entry.address, class: column ? "" : "root" }, parts);
+  const [GUTTER, HEIGHT, LETTERS] = [Math.min(14 + 12 * entries.length, 130), 28, 72];
+  const rows = new Map(entries.map((entry, row) => [entry, (row + 0.5) * HEIGHT]));
+  const arc = (from, to) => {
+    const x = GUTTER - 12 - ((GUTTER + 16) * (to - from)) / (entries.length * HEIGHT);
+    return svg("path", { d: `M${GUTTER} ${from + 4}C${x} ${from + 4} ${x} ${to - 4} ${GUTTER} ${to - 4}m-5 -3l5 3l-5 3` });
+  };
+  const nodes = [...rows].map(([entry, y]) => {
+    const words = `${title(entry)}: ${entry.statement.replace(/^forall {.*?} => /, "")}`;
+    const label = words.length > LETTERS ? words.slice(0, LETTERS - 1) + "…" : words;
+    const box = svg("rect", { x: GUTTER, y: y - 11, width: 12 + 7.3 * label.length, height: 22, rx: 4 });
+    const arcs = citedBy(entry).filter((lemma) => rows.has(lemma)).map((lemma) => arc(y, rows.get(lemma)));
+    const parts = [svg("title", {}, entry.statement), box, svg("text", { x: GUTTER + 6, y: y + 4 }, label)];
+    return svg("g", {}, arcs, svg("a", { href: entry.address }, parts));
   });
-  const size = { width: filled.length * (WIDTH + GAP) - GAP + 4, height: Math.max(...filled) * HEIGHT };
-  return html("div", { class: "scrolls" }, svg("svg", { class: "graph", "aria-label": "The dependency graph", ...size }, edges, nodes));
+  const size = { width: GUTTER + 16 + 7.3 * LETTERS, height: entries.length * HEIGHT };
+  return html("div", { class: "scrolls" }, svg("svg", { class: "graph", "aria-label": "The dependency graph", ...size }, nodes));
 }
 
 // Pages.
@@ -168,7 +165,7 @@ function entryPage(entry) {
     rests.length > 1 && [
       html("h3", {}, `Rests on ${counted(rests.length - 1, "lemma")}`),
       drawGraph(rests.slice(0, GRAPH_NODES)),
-      entryList(rests.slice(1)),
+      html("details", {}, html("summary", {}, "Their statements in full"), entryList(rests.slice(1))),
     ],
     reached.length > 0 && [html("h3", {}, "Definitions"), html("p", {}, reached.map((found, i) => [i ? ", " : "", link(found)]))],
     users.length > 0 && [html("h3", {}, "Cited by"), entryList(users)],
@@ -198,7 +195,7 @@ function showPage() {
   page.replaceChildren();
   if (entry) fill(page, {}, entry.users ? definitionPage(entry) : entryPage(entry));
   page.scrollTop = 0;
-  markRow();
+  markRow()?.scrollIntoView({ block: "nearest" });
   // The link that was followed is gone, unless it is in the table.
   if (location.hash && document.activeElement === document.body) page.focus();
 }

@@ -1,12 +1,13 @@
 //! Resolves the names of an expression, which gives its source.
 
 use super::ast::{Arm, Expr, Form, Name, Operator};
+use super::guess::Guesser;
 use super::lexer::condensed;
 use super::{Reader, check_distinct};
 use crate::compile::{Stuck, Style, apply, build, choice, global, lambda, locals};
 use crate::error::{Reading, Span, counted};
 use crate::scope::Value;
-use crate::sorts::DataId;
+use crate::sorts::{DataId, Sort};
 use crate::workspace::Reach;
 use crate::{DefinitionId, FileId, Named, deeper, limits};
 use treecert_kernel::Tree;
@@ -218,7 +219,12 @@ impl<'a> Reader<'_, 'a> {
             // The argument of a literal is never looked into by bracket abstraction, so its tree can stand for it.
             let (source, closed) = self.is_closed(|this| this.source(argument))?;
             let lifts = closed && matches!(source, Source::Lambda(..));
-            sources.push(if lifts { self.lifted(source, argument.span, Style::Optional) } else { source });
+            let source = if lifts { self.lifted(source, argument.span, Style::Optional) } else { source };
+            if let (true, &Source::Global(nameless)) = (lifts, &source) {
+                let guess = Guesser::new(self.workspace, self.file).guess(argument, &Sort::unknown());
+                self.workspace.program_mut(DefinitionId(nameless)).scheme = guess;
+            }
+            sources.push(source);
         }
         let is_loop = matches!(sources[..], [Source::Global(step), ..] if !self.item.group.contains(&step))
             && function == self.workspace.built_in(FileId::PRELUDE, "fix");

@@ -85,16 +85,21 @@ impl Printer<'_> {
         if std::ptr::eq(home, self.forest) {
             return own == tree;
         }
-        let (mut seen, mut pairs) = (Set::default(), vec![(own, tree)]);
+        let memo = self.memo.borrow();
+        let homes = &mut memo.shared.borrow_mut().homes;
+        if let Some(&known) = homes.get(&tree) {
+            return known == own;
+        }
+        let (mut seen, mut pairs) = (Set::from_iter([(own, tree)]), vec![(own, tree)]);
         while let Some((own, tree)) = pairs.pop() {
             let (one, other) = (home.node(own), self.forest.node(tree));
             if home.size(own) != self.forest.size(tree) || one.map(|_| Tree::LEAF) != other.map(|_| Tree::LEAF) {
                 return false;
             }
-            pairs.extend(
-                one.children().zip(other.children()).filter(|&pair| home.size(pair.0) < 8 || seen.insert(pair)),
-            );
+            let is_new = |&pair: &(Tree, Tree)| homes.get(&pair.1) != Some(&pair.0) && seen.insert(pair);
+            pairs.extend(one.children().zip(other.children()).filter(is_new));
         }
+        homes.extend(seen.into_iter().map(|(own, tree)| (tree, own)));
         true
     }
 
@@ -105,8 +110,11 @@ impl Printer<'_> {
         if !index.sizes.contains(&size) {
             return None;
         }
-        let entries =
-            index.entries.get(&fingerprint(self.forest, tree, &mut self.memo.borrow().fingerprints.borrow_mut()))?;
+        let entries = index.entries.get(&fingerprint(
+            self.forest,
+            tree,
+            &mut self.memo.borrow().shared.borrow_mut().fingerprints,
+        ))?;
         let written = self.stated.map_or(&[][..], |stated| &stated.reach.definitions);
         let own = written.iter().map(|&id| (workspace.definition(id).tree, Entry::Value(Value::Definition(id))));
         let own: Vec<(Tree, Entry)> = own.filter(|(tree, _)| *tree == entries[0].0).collect();
@@ -131,7 +139,8 @@ impl Printer<'_> {
             let is_specific = file == Some(self.file) && !anonymous && (size >= PLAIN || agreement > 1);
             let rank = (visible, is_whole, agreement >= 0, written, !anonymous, is_specific, agreement, file.is_none());
             (suits
-                && (visible || (size >= PLAIN && !self.keeps_to_scope))
+                && (visible
+                    || (!self.keeps_to_scope && (size >= PLAIN || (anonymous && written && used_at.arrows() > 0))))
                 && !(anonymous && file == Some(FileId::PRELUDE)))
             .then_some(rank)
         };

@@ -94,6 +94,7 @@ impl<'a> Printer<'a> {
         Printer {
             stated: self.stated,
             symbols: self.symbols.clone(),
+            keeps_to_scope: self.keeps_to_scope,
             ..self.workspace.printer(self.file, &self.workspace.forest)
         }
     }

@@ -35,13 +35,20 @@ pub struct Printer<'a> {
 /// What has been worked out about the printer's forest.
 #[derive(Clone, Default)]
 struct Memo {
-    /// Shared by the printers that are made from this one.
-    fingerprints: std::rc::Rc<RefCell<Map<Tree, u64>>>,
+    shared: std::rc::Rc<RefCell<Shared>>,
     sorts: Map<Type, Sort>,
     inferred: Map<Tree, Sort>,
     /// The tree that ends the right spine of forks, and whether all that hangs to its left is a leaf.
     spines: Map<Tree, (Tree, bool)>,
     claim_sorts: Option<std::sync::Arc<[Sort]>>,
+}
+
+/// What holds for any file and claim, and is shared by the printers that are made from one.
+#[derive(Default)]
+struct Shared {
+    fingerprints: Map<Tree, u64>,
+    /// The tree of the workspace that each of these was found to be.
+    homes: Map<Tree, Tree>,
 }
 
 impl fmt::Debug for Printer<'_> {
@@ -139,7 +146,7 @@ impl<'a> Printer<'a> {
     /// A printer for a claim and the same forest, which need not look at the same programs again.
     pub fn for_claim(&self, claim: ClaimId) -> Printer<'a> {
         let mut printer = self.workspace.claim_printer(claim, self.forest);
-        printer.memo.get_mut().fingerprints = self.memo.borrow().fingerprints.clone();
+        printer.memo.get_mut().shared = self.memo.borrow().shared.clone();
         printer
     }
 
