@@ -2,6 +2,7 @@
 
 use crate::code::{Op, Registers, Template, UNWRITTEN, children};
 use crate::heap::{Cell, FORK, Heap, LEAF, STEM, Value};
+use std::convert::Infallible;
 
 /// The call that the machine was asked for has its value.
 pub(crate) const DONE: u32 = 0;
@@ -37,29 +38,24 @@ pub(crate) struct Code<'a> {
 }
 
 /// Runs until the call is done, the steps are, or some code may be worth writing.
-pub(crate) fn run(
-    heap: &mut Heap,
-    stack: &mut Vec<Value>,
-    code: &mut Code,
-    mut place: Place,
-    steps: &mut i64,
-) -> Place {
-    loop {
-        let next = match place {
-            Place::Call(f, x) => fire(heap, stack, Some(code), f, x, steps),
-            Place::Code(address) => {
-                execute(heap, stack, code.registers, code.templates, (code.ops, code.entries), address, steps)
-            }
+pub(crate) fn run(heap: &mut Heap, stack: &mut Vec<Value>, code: &mut Code, place: Place, steps: &mut i64) -> Place {
+    let mut rounds = || -> Result<Infallible, Place> {
+        let mut address = match place {
+            Place::Call(f, x) => fire(heap, stack, Some(code), f, x, steps)?,
+            Place::Code(address) => address,
             Place::Template(template) if code.templates[template].entry != UNWRITTEN => {
-                Ok(Place::Code(code.templates[template].entry as usize))
+                code.templates[template].entry as usize
             }
-            _ => Err(place),
+            _ => return Err(place),
         };
-        match next {
-            Ok(next) => place = next,
-            Err(pause) => return pause,
+        loop {
+            let (f, x) =
+                execute(heap, stack, code.registers, code.templates, (code.ops, code.entries), address, steps)?;
+            address = fire(heap, stack, Some(code), f, x, steps)?;
         }
-    }
+    };
+    let Err(pause) = rounds();
+    pause
 }
 
 #[inline]
@@ -67,7 +63,7 @@ fn pop(stack: &mut Vec<Value>) -> Value {
     stack.pop().expect("a whole frame")
 }
 
-/// Fires rules one at a time, until there is code to go on with or a reason to pause.
+/// Fires rules one at a time, as far as the address of code to go on with, or a pause.
 #[inline(always)]
 pub(crate) fn fire(
     heap: &mut Heap,
@@ -76,7 +72,7 @@ pub(crate) fn fire(
     mut f: Value,
     mut x: Value,
     steps: &mut i64,
-) -> Result<Place, Place> {
+) -> Result<usize, Place> {
     loop {
         let mut value = match f.kind() {
             LEAF => heap.build(STEM, x, Value::LEAF),
@@ -88,7 +84,7 @@ pub(crate) fn fire(
                 let head = heap.cell(f);
                 if let Some(code) = code.as_deref_mut().filter(|_| head.left != Value::LEAF) {
                     if let Some(address) = entry(heap, code.registers, code.templates, code.entries, (f, head), x) {
-                        return Ok(Place::Code(address));
+                        return Ok(address);
                     }
                     if let Some(template) = head.template() {
                         return Err(Place::Template(template));
@@ -142,7 +138,7 @@ pub(crate) fn fire(
                 DONE => return Err(Place::Done(value)),
                 address => {
                     code.expect("code waits only where there is some").registers[0] = value;
-                    return Ok(Place::Code(address as usize));
+                    return Ok(address as usize);
                 }
             }
         };
@@ -167,7 +163,7 @@ fn entry(
     (address > 0).then_some(address as usize)
 }
 
-/// Carries out instructions, until the rules must go on or there is a reason to pause.
+/// Carries out instructions, as far as a call for the rules to make, or a pause.
 #[inline(never)]
 fn execute(
     heap: &mut Heap,
@@ -177,13 +173,13 @@ fn execute(
     (ops, entries): (&[Op], &[i32]),
     mut address: usize,
     left: &mut i64,
-) -> Result<Place, Place> {
+) -> Result<(Value, Value), Place> {
     // Each of these has its own copy at each use, so that the processor predicts each apart.
     macro_rules! give {
         ($value:expr) => {{
             registers[0] = $value;
             address = stack.last().map_or(0, |marker| marker.number() as usize);
-            let Op::Resume { count } = ops[address] else { return Ok(Place::Call(HAND_OVER, registers[0])) };
+            let Op::Resume { count } = ops[address] else { return Ok((HAND_OVER, registers[0])) };
             stack.pop();
             resume(stack, registers, count);
             address += 1;
@@ -217,7 +213,7 @@ fn execute(
             } else {
                 match entry(heap, registers, templates, entries, (f, head), x) {
                     Some(entry) if *left > 0 => address = entry,
-                    _ => return Ok(Place::Call(f, x)),
+                    _ => return Ok((f, x)),
                 }
             }
         }};

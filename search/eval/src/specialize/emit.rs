@@ -6,8 +6,6 @@ use crate::code::{Op, PARAMETERS, Part, Pattern, Register};
 use crate::heap::{FORK, Heap, STEM, Value};
 use treecert_kernel::Map;
 
-/// A smaller function is built as plain cells.
-const CLOSURE_SIZE: u8 = 6;
 /// How many terms a template may be made of.
 const PATTERN_TERMS: usize = 250;
 
@@ -67,7 +65,7 @@ impl Emitter<'_> {
     pub fn register(&mut self, root: TermId) -> Register {
         let mut pending = vec![(root, None)];
         while let Some((term, plan)) = pending.pop() {
-            let Term { form, register, closed, size, .. } = self.terms[term];
+            let Term { form, register, closed, .. } = self.terms[term];
             if register.is_some() {
                 continue;
             }
@@ -78,7 +76,7 @@ impl Emitter<'_> {
             } else if let Some((template, needs)) = plan {
                 self.terms[term].register = Some(self.assemble(template, needs));
             } else {
-                let closure = size >= CLOSURE_SIZE && self.terms.fires(self.heap, term);
+                let closure = self.terms.is_closure(self.heap, term);
                 let (template, needs) = match (closure.then(|| self.template(term, None)).flatten(), form) {
                     (Some((template, holes)), _) => (Some(template), holes),
                     (_, Form::Fork(a, b)) => (None, vec![a, b]),

@@ -141,6 +141,17 @@ impl Terms {
         self[term].size >= CODE_SIZE
     }
 
+    /// Whether a term that is not closed is more likely to be called than taken apart. Data has a
+    /// small tag or an item on its left, where a function has more of itself.
+    pub fn is_closure(&self, heap: &Heap, term: TermId) -> bool {
+        let Form::Fork(left, right) = self[term].form else { return false };
+        let shares = match self[left].form {
+            Form::Fixed(value) => value.kind() == STEM,
+            form => matches!(form, Form::Stem(_)),
+        };
+        self.fires(heap, term) && (self[left].size >= if shares { 4 } else { 7 } || self.is_code(heap, right))
+    }
+
     /// Keeps only what these roots reach, and renames them. `forget` says which terms become unknown.
     pub fn compact(&mut self, roots: &mut [&mut TermId], forget: impl Fn(&Terms, TermId) -> bool) {
         const ABSENT: TermId = TermId::MAX;
