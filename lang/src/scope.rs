@@ -71,6 +71,12 @@ impl Workspace {
 
     /// The `zero` and the `succ` of a file's numerals, unless they are the usual trees.
     pub(crate) fn other_numerals(&self, file: FileId) -> Option<[Tree; 2]> {
+        // A constructor that only happens to have one of these names has nothing to do with numbers.
+        let owner =
+            |name| if let Some(Value::Constructor(data, _)) = self.meanings(file, name).0 { Some(data) } else { None };
+        if owner("zero").zip(owner("succ")).is_some_and(|(one, other)| one != other) {
+            return None;
+        }
         let (zero, succ) = (self.tree_named(file, "zero")?, self.tree_named(file, "succ")?);
         (zero != Tree::LEAF || self.forest.node(succ) != Node::Stem(Tree::LEAF)).then_some([zero, succ])
     }

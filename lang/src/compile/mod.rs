@@ -148,7 +148,8 @@ impl Workspace {
         let source = lambda(free.len(), rewrite(piece, &mut renumbered));
         let definition = self.declare(&named.name, named.file, named.location);
         let members = [(definition, source)];
-        let outcome = if style == Style::Patient {
+        // Guarding changes the trees of inner lambdas, so it is a last resort, and only for who asks.
+        let outcome = if style == Style::Guarded {
             self.define_patiently(&members, false)
         } else {
             self.define(&members, false, style)

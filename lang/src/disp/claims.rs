@@ -90,7 +90,14 @@ impl<'a> Reader<'_, 'a> {
         let right = match (&written.right, &written.ty) {
             (Some(right), _) => self.side(right, reach)?,
             (None, Some(_)) => left,
-            (None, None) => Tree::LEAF,
+            (None, None) if self.workspace.tree_named(self.file, "true") == Some(Tree::LEAF) => Tree::LEAF,
+            (None, None) => {
+                let fault =
+                    written.left.span.fault("a bare condition is ambiguous here, because `true` is not the leaf");
+                return Err(
+                    fault.help("write `= true` for the `true` in scope, or `= t` for what `==` and `if` take as true")
+                );
+            }
         };
         Ok((Atom::new(ty, left, right), sort))
     }

@@ -91,7 +91,7 @@ impl<'a> Reader<'_, 'a> {
     fn in_claim(&mut self, expr: &Expr<'a>) -> Reading<Source> {
         let is_lambda = match expr.form {
             Form::Lambda(..) => true,
-            Form::If(_) | Form::Match(..) | Form::Let(..) | Form::Infix(Operator::And | Operator::Or, _) => false,
+            Form::If(_) | Form::Match(..) | Form::Infix(Operator::And | Operator::Or, _) => false,
             _ => return self.plain(expr),
         };
         self.item.keeps_calls = false;

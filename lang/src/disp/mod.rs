@@ -42,6 +42,8 @@ struct Reader<'w, 'a> {
     rest: &'w [Item<'a>],
     /// The data types of the file, declared yet or not.
     declared: Map<&'a str, DataId>,
+    /// For each `type` of the file with a one-letter name, how many items there are from it to the end.
+    letters: Map<&'a str, usize>,
     /// Sorts whose codes can be checked only once all those are declared.
     unchecked: Vec<(Sort, Span)>,
     item: ItemState<'a>,
@@ -112,6 +114,13 @@ pub(crate) fn read_file(workspace: &mut Workspace, file: FileId, text: &mut Text
     reader.raw = raw;
     reader.reserve_data(&items)?;
     for (index, item) in items.iter().enumerate() {
+        if let Item::Type(name, ..) = item
+            && name.text.len() == 1
+        {
+            reader.letters.insert(name.text, items.len() - index);
+        }
+    }
+    for (index, item) in items.iter().enumerate() {
         (reader.rest, reader.item) = (&items[index..], ItemState::default());
         reader.read_item(item)?;
     }
@@ -152,8 +161,8 @@ pub(crate) fn read_claim(workspace: &mut Workspace, file: FileId, text: &mut Tex
 
 impl<'w, 'a> Reader<'w, 'a> {
     fn new(workspace: &'w mut Workspace, file: FileId, text: &'w mut Text<'a>) -> Self {
-        let (declared, unchecked, item) = Default::default();
-        Reader { workspace, text, file, raw: false, rest: &[], declared, unchecked, item }
+        let (declared, letters, unchecked, item) = Default::default();
+        Reader { workspace, text, file, raw: false, rest: &[], declared, letters, unchecked, item }
     }
 
     fn read_item(&mut self, item: &Item<'a>) -> Reading<()> {

@@ -74,12 +74,17 @@ impl<'a> Reader<'_, 'a> {
             _ if is_letter && self.item.declares_type => {
                 Err(self.unknown("type", name).help("a parameter is listed after the name: `data Box A := …`"))
             }
-            _ if is_letter && arguments.is_empty() && !self.declared.contains_key(name.text) => {
+            _ if is_letter && arguments.is_empty() && !self.is_defined_later(name.text) => {
                 self.item.type_parameters.push(name.text.into());
                 Ok(Sort::variable(&name.text.into()))
             }
             _ => Err(self.unknown("type", name)),
         }
+    }
+
+    /// Whether a later item gives this name a meaning, so that it was not meant as a parameter.
+    fn is_defined_later(&self, name: &str) -> bool {
+        self.declared.contains_key(name) || self.letters.get(name).is_some_and(|&left| left < self.rest.len())
     }
 
     /// A declared type at its arguments.

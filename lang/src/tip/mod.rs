@@ -78,6 +78,8 @@ struct Findings {
     passes_functions: Option<Span>,
     /// A sort parameter that must be `Int`. Reading stops there, to start again.
     numeric: Option<Arc<str>>,
+    /// An operand of arithmetic was read a second time, with no sort expected.
+    reread: bool,
     datatypes: Vec<DataId>,
     calls: Vec<(DefinitionId, Sort)>,
 }
@@ -91,7 +93,10 @@ const HIDDEN: &str = "|";
 pub(crate) fn read_file(workspace: &mut Workspace, file: FileId, text: &mut Text) -> Reading<()> {
     let commands = sexp::parse(text.content)?;
     let mut reader = Reader::new(workspace, file, text);
-    commands.iter().try_for_each(|command| reader.command(command))
+    commands
+        .iter()
+        .take_while(|command| command.after("exit").is_none())
+        .try_for_each(|command| reader.command(command))
 }
 
 pub(crate) fn read_expression(
@@ -163,7 +168,7 @@ impl<'w, 'a> Reader<'w, 'a> {
             ("define-funs-rec", [headings, bodies]) => self.define_group(headings, bodies),
             ("prove" | "assert-not", [goal]) => self.file_goal(goal, true, command.span),
             ("assert", [negation]) if self.is_last_assertion(command) => self.file_goal(negation, false, command.span),
-            ("set-logic" | "set-info" | "set-option" | "check-sat" | "get-model" | "exit", _) => Ok(()),
+            ("set-logic" | "set-info" | "set-option" | "check-sat" | "get-model", _) => Ok(()),
             ("assert", [_]) => Err(head
                 .span
                 .fault("`assert` is not supported, except as the one negated goal of a file")
@@ -184,7 +189,8 @@ impl<'w, 'a> Reader<'w, 'a> {
             matches!(later.items().and_then(|items| items.first()?.symbol()), Some("assert" | "assert-not" | "prove"))
         };
         let later = sexp::parse(&self.text.content[command.span.end as usize..]).unwrap_or_default();
-        self.workspace.file(self.file).claims.is_empty() && !later.iter().any(is_goal)
+        self.workspace.file(self.file).claims.is_empty()
+            && !later.iter().take_while(|later| later.after("exit").is_none()).any(is_goal)
     }
 
     fn file_goal(&mut self, formula: &Sexp<'a>, positive: bool, span: Span) -> Reading<()> {

@@ -186,7 +186,13 @@ impl<'a> Reader<'_, 'a> {
 
     fn integer(&mut self, term: &Sexp<'a>) -> Reading<Source> {
         let integer = self.integer_sort();
-        let (source, sort) = self.term(term, Some(&integer))?;
+        let (source, sort) = match self.term(term, Some(&integer)) {
+            // Expecting `Int` hides that a polymorphic call gives a sort parameter, which could be taken at `Int`.
+            Err(fault) if self.found.numeric.is_none() && !std::mem::replace(&mut self.found.reread, true) => {
+                self.term(term, None).map_err(|_| fault)?
+            }
+            typed => typed?,
+        };
         self.require_integer(&sort, term.span).map(|()| source)
     }
 

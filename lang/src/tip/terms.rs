@@ -80,9 +80,9 @@ impl<'a> Reader<'_, 'a> {
     pub fn lifted(&mut self, source: Source, sort: &Sort, name: String, span: Span) -> Reading<Source> {
         let named = Named { name, file: self.file, location: self.text.locate(span), tree: Tree::LEAF };
         let scope: Vec<&str> = self.locals.iter().map(|(name, _)| *name).collect();
-        let Ok((definition, free)) = self.workspace.lift(&source, &scope, named.clone(), Style::Patient) else {
+        let Ok((definition, free)) = self.workspace.lift(&source, &scope, named.clone(), Style::Guarded) else {
             // It has no variable, and a call in it that may never be reached does not finish.
-            let lifted = self.workspace.lift(&delayed(&source, scope.len()), &scope, named, Style::Patient);
+            let lifted = self.workspace.lift(&delayed(&source, scope.len()), &scope, named, Style::Guarded);
             let (definition, free) =
                 lifted.map_err(|stuck| self.workspace.stuck_fault(stuck, self.file, "this term", span))?;
             return Ok(apply(apply(global(definition), locals(free)), vec![Source::Tree(Tree::LEAF)]));

@@ -22,6 +22,8 @@ fn each_mistake_is_named() {
             ("a := 1\na := 2", "`a` is defined twice"),
             ("f := {x} => f x", "starts with `rec`"),
             ("a := b\nb := 1", "defined further down"),
+            ("data Bool := false | true\nclaim c := false", "`true` is not the leaf"),
+            ("claim c := id : Nat -> N\ntype N := Nat", "unknown type `N`"),
             ("a := add 1 2", "`open use \"std/nat\"` defines it"),
             ("open use \"std/lists\"", "did you mean `std/list`?"),
             ("a := { x := 1 }", "records are not supported"),

@@ -188,3 +188,32 @@ fn programs_come_in_as_ternary_or_dag_text() {
     let dag = "k △ △\n0 k △\n1 △ 0\n2 1 △\n2\n";
     project(&[("main.disp", main), ("not.ternary", "221020020200\r\n"), ("p.dag", dag)]).unwrap().passes();
 }
+
+#[test]
+fn a_constructor_named_zero_leaves_numerals_alone() {
+    disp("data Sign := minus | zero | plus\ntest 1 = t t t\ntest 0 = t").passes();
+}
+
+#[test]
+fn a_let_in_a_claim_keeps_its_call() {
+    let loaded = disp(
+        "rec spin := {n} => spin (succ n)
+         claim bound := forall {n : Nat} => { let x := spin n; 0 } = 0
+         claim passed := forall {n : Nat} => ({x} => 0) (spin n) = 0",
+    );
+    let claim = |name| &loaded.workspace.statement(loaded.claim(name)).claim;
+    assert_eq!(claim("bound"), claim("passed"));
+}
+
+#[test]
+fn a_slow_branch_of_a_claim_does_not_change_the_lambda_in_the_other() {
+    let mut loaded = disp(
+        "rec dbl := {n} => if (is_zero n) { 0 } else { succ (succ (dbl (nat_pred n))) }
+         f := {x} => if x then not else id
+         claim c := forall {b : Bool} => (if b { {x} => if x then not else id } else { dbl 300000 }) = f",
+    );
+    let atom = loaded.workspace.statement(loaded.claim("c")).claim.conclusions[0];
+    let forest = loaded.workspace.forest_mut();
+    let chosen = forest.substitute(atom.left, &[treecert_kernel::Tree::LEAF]).unwrap();
+    assert_eq!(loaded.evaluator.evaluate(forest, chosen, &mut 1_000_000_000).ok(), Some(atom.right));
+}

@@ -193,3 +193,15 @@ fn what_is_unsupported_or_wrong_is_refused_by_name() {
         refuses("a.smt2", &[(&format!("{LISTS}{text}"), words)]);
     }
 }
+
+#[test]
+fn nothing_after_exit_is_read() {
+    let loaded = tip("(prove (= Z Z)) (exit) (assert false)");
+    assert_eq!(loaded.workspace.file(loaded.file).claims.len(), 1);
+}
+
+#[test]
+fn a_parameter_may_first_be_numeric_in_the_result_of_a_call() {
+    let mut loaded = tip("(define-fun low (par (a) (((xs (list a)) (x a)) Bool)) (<= (head xs) x))");
+    assert_eq!(loaded.answer("(low (cons 1 (_ nil Int)) 2)"), "true");
+}
