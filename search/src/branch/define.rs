@@ -154,9 +154,10 @@ impl Prover {
             return self.apply_arrows(g, head, parts[1], effort);
         } else if self.is_partial(g, parts) {
             return self.establish_partial(g, parts, effort, depth);
-        } else if parts.iter().all(|&part| g.value(part).is_some()) && self.compute(g, parts) {
-            return Ok(());
-        } else if g.value(head).is_some_and(|step| self.programs.is_step(step)) && self.open_stream(g, parts) {
+        }
+        let is_closed = parts.iter().all(|&part| g.value(part).is_some());
+        let is_step = g.value(head).is_some_and(|step| self.programs.is_step(step));
+        if (is_closed && self.compute(g, parts)) || (is_step && self.open_stream(g, parts)) {
             return Ok(());
         }
         // A function that runs on code is more likely to finish for what that code does than by its type.

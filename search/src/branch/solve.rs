@@ -84,6 +84,11 @@ impl Prover {
             if goal.observed && room.depth > 0 && finds < MAX_FINDS && self.find_skipping_lemma(g, room.depth) {
                 continue;
             }
+            // A call need not be shown to finish in a case that its premises rule out.
+            let is_open = matches!(standing, Standing::Undefined(Stuck::Shape(..) | Stuck::Call)) && g.was_split;
+            if is_open && room.depth > 0 && finds < MAX_FINDS && self.find_clash_lemma(g, room.depth) {
+                continue;
+            }
             if let Some(subject) = self.needed_split(g, &standing, room) {
                 return self.split(g, &goal, subject, start, room);
             }

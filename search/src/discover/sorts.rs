@@ -63,7 +63,7 @@ impl Prover {
         }
         let ty = self.sort_of(term).map(|(sort, _)| sort.result).unwrap_or_else(|| {
             // A constructor on a term of its own type, as most are, has the type of that term.
-            let inner = self.forest.subterms(term).into_iter().skip(1).filter(|&part| !self.is_built(part)).last();
+            let inner = self.forest.subterms(term).into_iter().skip(1).rfind(|&part| !self.is_built(part));
             let hint = inner.filter(|_| self.is_built(term)).map(|part| self.type_of_term(part));
             let values = self.tester().values(term);
             self.tester().infer(&values, hint.filter(|&ty| ty != Type::TREE))

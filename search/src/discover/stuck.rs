@@ -8,7 +8,7 @@ use crate::graph::{Graph, Op, Term};
 use crate::order::is_above;
 use crate::prover::Prover;
 use crate::testing::Guess;
-use treecert_kernel::{Atom, Forest, Map, Node, Tree, Type};
+use treecert_kernel::{Atom, Forest, Map, Tree, Type};
 
 /// The most hypotheses that are considered as premises.
 const MAX_CONDITIONS: usize = 7;
@@ -74,6 +74,14 @@ impl Prover {
             return true;
         }
         self.prove_outright(others, &[], most, &mut tried) || self.prove_deeply(tried, depth - 1)
+    }
+
+    /// Proves a lemma that the branch's assumptions contradict, and tells whether it could.
+    pub fn find_clash_lemma(&mut self, g: &mut Graph, depth: u8) -> bool {
+        let picture = Picture::of(self, g);
+        let context = self.context(g, &picture);
+        let guesses = self.clashes(&context);
+        self.prove_one_of(guesses, depth)
     }
 
     /// What the branch assumes, the simplest first.

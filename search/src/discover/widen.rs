@@ -64,7 +64,7 @@ impl Prover {
         self.prove_one_of(guesses, depth)
     }
 
-    fn prove_one_of(&mut self, guesses: Vec<Guess>, depth: u8) -> bool {
+    pub(super) fn prove_one_of(&mut self, guesses: Vec<Guess>, depth: u8) -> bool {
         let mut tried = Vec::new();
         self.prove_outright(guesses, &[], 3 + usize::from(self.level), &mut tried) || self.prove_deeply(tried, depth)
     }

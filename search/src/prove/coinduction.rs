@@ -135,12 +135,9 @@ impl Prover {
             let relates = |claim: &Claim, x: Tree, y: Tree| {
                 let is_pair =
                     |atom: &Atom| is_typing(&self.forest, atom) && [(x, y), (y, x)].contains(&(atom.left, atom.right));
-                (x != y && claim.premises.iter().any(is_pair), x == y)
+                x == y || claim.premises.iter().any(is_pair)
             };
-            let is_partner = |&(c, d): &(Tree, Tree)| {
-                let (first, second) = (relates(one, c, a), relates(other, d, b));
-                (first.0 || second.0) && (first.0 || first.1) && (second.0 || second.1)
-            };
+            let is_partner = |&(c, d): &(Tree, Tree)| relates(one, c, a) && relates(other, d, b);
             match pairs[..index].iter().position(is_partner).map(|earlier| self.forest.symbol(earlier as u32)) {
                 Some(partner) => {
                     premises.iter_mut().filter(|atom| atom.left == partner).for_each(|atom| atom.right = own)

@@ -1,4 +1,4 @@
-//! The files under `tests/conformance` give each claim's verdict in a comment: `proved`, `open`,
+//! The files under `tests/conformance` and `tests/claims` give each claim's verdict in a comment: `proved`, `open`,
 //! `not refuted`, `refuted`, or `refuted at N...` for a smallest witness made of numbers.
 
 use crate::sandbox::{Sandbox, root};
@@ -20,8 +20,9 @@ fn fault(wanted: &str, checked: &Value, replayed: &Value) -> Option<String> {
     }
 }
 
-fn conforms(name: &str) {
-    let source = std::fs::read_to_string(root().join("tests/conformance").join(name)).unwrap();
+fn conforms(path: &str) {
+    let source = std::fs::read_to_string(root().join("tests").join(path)).unwrap();
+    let name = path.rsplit('/').next().unwrap();
     let sandbox = Sandbox::with(&[(name, &source)]);
     let checked = sandbox.json(&format!("check {name} --pack proofs.pack"));
     let replayed = sandbox.json(&format!("replay {name} --pack proofs.pack"));
@@ -46,20 +47,40 @@ fn conforms(name: &str) {
 
 #[test]
 fn membership() {
-    conforms("1-membership.disp");
+    conforms("conformance/1-membership.disp");
 }
 
 #[test]
 fn types() {
-    conforms("2-types.disp");
+    conforms("conformance/2-types.disp");
 }
 
 #[test]
 fn streams() {
-    conforms("3-streams.disp");
+    conforms("conformance/3-streams.disp");
 }
 
 #[test]
 fn laws() {
-    conforms("4-laws.disp");
+    conforms("conformance/4-laws.disp");
+}
+
+#[test]
+fn the_papers_verdicts() {
+    conforms("claims/papers.disp");
+}
+
+#[test]
+fn everyday_types() {
+    conforms("claims/types.disp");
+}
+
+#[test]
+fn everyday_streams() {
+    conforms("claims/streams.disp");
+}
+
+#[test]
+fn everyday_laws() {
+    conforms("claims/laws.disp");
 }
