@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = treecert_fuzz::disp(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    treecert_fuzz::disp(bytes);
+});

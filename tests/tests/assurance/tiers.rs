@@ -3,6 +3,7 @@
 use crate::programs::Case;
 use crate::sandbox::root;
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::process::Command;
 use treecert::eval::Evaluator;
@@ -38,6 +39,8 @@ pub enum Disagreement {
     TooLoose(Tier),
     /// Its value differs from that of the other two evaluators.
     Mismatch(Tier),
+    /// It gives no answer at all.
+    Panics(Tier),
 }
 
 /// The tiers, so that a test can put a broken one in.
@@ -101,7 +104,10 @@ impl Tiers {
             return (None, Some(Disagreement::Mismatch(tier)));
         }
         let truth = (self.honest)(&mut honest, &claim);
-        let Some(found) = (self.search)(&mut problem) else {
+        let Ok(found) = catch_unwind(AssertUnwindSafe(|| (self.search)(&mut problem))) else {
+            return (None, Some(Disagreement::Panics(Tier::Search)));
+        };
+        let Some(found) = found else {
             return (
                 None,
                 matches!(truth, Truth::True | Truth::False).then_some(Disagreement::TooCautious(Tier::Search)),
@@ -154,10 +160,13 @@ impl Tiers {
         None
     }
 
-    /// Compares the tiers on some generated claims. Gives the counts, or a report of the first that is not allowed.
-    fn survey(&self, seeds: std::ops::Range<u64>) -> Result<BTreeMap<String, u64>, (Disagreement, String)> {
-        let (mut counts, mut reader) = (BTreeMap::new(), Reader::default());
+    /// Compares the tiers on some generated claims. Gives the counts, and stops once it has this many faults to report.
+    fn survey(&self, seeds: std::ops::Range<u64>, most: usize) -> (BTreeMap<String, u64>, Vec<(Disagreement, String)>) {
+        let (mut counts, mut faults, mut reader) = (BTreeMap::new(), Vec::new(), Reader::default());
         for seed in seeds {
+            if faults.len() == most {
+                break;
+            }
             let case = Case::generate(seed);
             let problem = reader.problem(&case.source()).unwrap_or_else(|| panic!("cannot read\n{}", case.source()));
             let (verdict, disagreement) = self.compare(&case, problem);
@@ -166,19 +175,21 @@ impl Tiers {
                 Some(cautious @ Disagreement::TooCautious(_)) => {
                     *counts.entry(format!("{cautious:?}")).or_default() += 1
                 }
-                Some(found @ (Disagreement::TooLoose(tier) | Disagreement::Mismatch(tier))) => {
+                Some(
+                    found @ (Disagreement::TooLoose(tier) | Disagreement::Mismatch(tier) | Disagreement::Panics(tier)),
+                ) => {
                     let mut fails = |case: &Case| {
                         reader
                             .problem(&case.source())
                             .is_some_and(|problem| self.compare(case, problem).1 == disagreement)
                     };
                     let source = case.shrink(&mut fails).source();
-                    return Err((found, format!("{found:?} at seed {seed}, in {}\n{source}", blame(tier))));
+                    faults.push((found, format!("{found:?} at seed {seed}, in {}\n{source}", blame(tier))));
                 }
                 None => {}
             }
         }
-        Ok(counts)
+        (counts, faults)
     }
 }
 
@@ -229,8 +240,9 @@ fn forged(problem: &Problem, proves: bool) -> Option<Found> {
 #[test]
 fn the_tiers_agree_on_generated_claims() {
     let seeds = crate::seeds(300, 100_000);
-    let counts = deep(|| REAL.survey(seeds.clone())).unwrap_or_else(|(_, report)| panic!("{report}"));
+    let (counts, faults) = deep(|| REAL.survey(seeds.clone(), 10));
     println!("generated claims: {counts:?}");
+    assert!(faults.is_empty(), "{}", Vec::from_iter(faults.into_iter().map(|fault| fault.1)).join("\n"));
     for verdict in ["Proved", "Refuted"] {
         assert!(counts[verdict] * 8 > seeds.end - seeds.start, "too few claims were settled: {counts:?}");
     }
@@ -239,6 +251,7 @@ fn the_tiers_agree_on_generated_claims() {
 #[test]
 fn a_broken_tier_is_named_with_a_shrunk_file() {
     let broken = [
+        (Disagreement::Panics(Tier::Search), Tiers { search: |_| panic!("on purpose"), ..REAL }),
         (Disagreement::Mismatch(Tier::Reference), Tiers { reference: |_, _| Some(Tree::LEAF), ..REAL }),
         (Disagreement::Mismatch(Tier::Fast), Tiers { fast: |_, _, _| Some(Tree::LEAF), ..REAL }),
         (Disagreement::Mismatch(Tier::Symbolic), Tiers { symbolic: |_, _, value| value == Tree::LEAF, ..REAL }),
@@ -254,7 +267,7 @@ fn a_broken_tier_is_named_with_a_shrunk_file() {
         ),
     ];
     for (expected, tiers) in broken {
-        let (found, report) = deep(|| tiers.survey(0..100)).expect_err("the fault should be seen");
+        let (found, report) = deep(|| tiers.survey(0..100, 1)).1.pop().expect("the fault should be seen");
         assert_eq!(found, expected, "{report}");
         let longest = report
             .lines()
@@ -263,8 +276,8 @@ fn a_broken_tier_is_named_with_a_shrunk_file() {
             .max();
         assert!(report.contains("(last commit: ") && longest.is_some_and(|length| length < 60), "{report}");
     }
-    let counts = deep(|| Tiers { search: |_| None, ..REAL }.survey(0..20)).unwrap();
-    assert!(counts["TooCautious(Search)"] > 0);
+    let (counts, faults) = deep(|| Tiers { search: |_| None, ..REAL }.survey(0..20, 1));
+    assert!(faults.is_empty() && counts["TooCautious(Search)"] > 0);
 }
 
 #[test]
