@@ -9,6 +9,7 @@ const GRACE: u64 = 1 << 22;
 /// Follows the turns of one search.
 #[derive(Debug, Default)]
 pub struct Turns {
+    left: u64,
     given: [u64; 2],
     waited: [u64; 2],
     count: usize,
@@ -17,8 +18,15 @@ pub struct Turns {
 }
 
 impl Turns {
+    /// Gets ready for a search of this many steps. A turn counts only as far as they reach.
+    pub fn within(budget: u64) -> Turns {
+        Turns { left: budget, ..Turns::default() }
+    }
+
     /// The prover, or else the refuter, is given these steps.
     pub fn turn(&mut self, is_prover: bool, steps: u64, other_waits: bool) {
+        let steps = steps.min(self.left);
+        self.left -= steps;
         let (own, other) = (usize::from(is_prover), usize::from(!is_prover));
         self.given[own] = self.given[own].saturating_add(steps);
         self.waited[own] = 0;

@@ -273,7 +273,7 @@ impl Checker {
             let deadline = job.time_left.and_then(|left| start.checked_add(left));
             let budget = Budget { steps: job.steps, deadline, cancelled: options.cancelled.clone() };
             let problem = (self.project.workspace.problem(job.task.statement), job.task.claim);
-            let mut turns = options.check_invariants.then(Turns::default);
+            let mut turns = options.check_invariants.then(|| Turns::within(job.steps));
             let mut watch = |turn: Turn| {
                 turns.iter_mut().for_each(|turns| turns.turn(turn.side == Side::Prover, turn.steps, turn.other_waits));
             };

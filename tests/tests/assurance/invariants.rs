@@ -52,16 +52,17 @@ fn the_invariants_hold_on_the_conformance_files() {
 
 #[test]
 fn a_task_that_never_gets_a_turn_is_seen_to_starve() {
-    let starved = |refuter_share: Option<u64>, other_waits| {
-        let mut turns = Turns::default();
+    let starved = |refuter_share: Option<u64>, other_waits, budget| {
+        let mut turns = Turns::within(budget);
         for round in 0..12 {
             refuter_share.into_iter().for_each(|share| turns.turn(false, share << round, true));
             turns.turn(true, 400_000 << round, other_waits);
         }
         turns.findings.violations.first().map(|violation| violation.invariant)
     };
-    assert_eq!(starved(Some(100_000), true), None);
-    assert_eq!(starved(None, false), None);
-    assert_eq!(starved(None, true), Some(Invariant::NoStarvation));
-    assert_eq!(starved(Some(1), true), Some(Invariant::NoStarvation));
+    assert_eq!(starved(Some(100_000), true, u64::MAX), None);
+    assert_eq!(starved(None, false, u64::MAX), None);
+    assert_eq!(starved(None, true, 1_000_000), None);
+    assert_eq!(starved(None, true, u64::MAX), Some(Invariant::NoStarvation));
+    assert_eq!(starved(Some(1), true, u64::MAX), Some(Invariant::NoStarvation));
 }

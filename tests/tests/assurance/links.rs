@@ -32,7 +32,7 @@ fn broken_links(path: &str, page: &str) -> Vec<String> {
             anchor.is_empty() || contents.lines().any(|line| line.starts_with('#') && slug(line) == anchor);
         let name = text.strip_prefix('`').and_then(|text| text.strip_suffix('`')).filter(|_| target.ends_with(".rs"));
         let defines = |name: &str| {
-            name.ends_with(".rs")
+            name.contains(['.', '/'])
                 || ["fn", "struct", "enum", "trait", "mod"].iter().any(|kind| {
                     contents.split(&format!("{kind} {name}")).skip(1).any(|rest| rest.starts_with(['(', '<', ' ']))
                 })
