@@ -4,7 +4,7 @@ use crate::branch::Rules;
 use crate::discover::Sort;
 use crate::expr::variable_types;
 use crate::graph::Graph;
-use crate::lemmas::Lemmas;
+use crate::lemmas::{LemmaId, Lemmas};
 use crate::program::{Decision, Programs};
 use crate::prove::{Record, Task};
 use crate::report::Notes;
@@ -43,6 +43,8 @@ pub struct Prover {
     pub records: Map<Claim, Record>,
     /// The number of laws and the level at which each claim last failed with no lemma guessed.
     pub plain_failures: Map<Claim, (usize, u8)>,
+    /// The lemmas that were proved on a guess.
+    pub guessed: Set<LemmaId>,
     /// The task that must start again, because those above it turned out to be its partners.
     pub unwinding: Option<usize>,
     /// The variable and the measure that the user named.
@@ -91,6 +93,7 @@ impl Prover {
             tasks: Vec::new(),
             records: Map::default(),
             plain_failures: Map::default(),
+            guessed: Set::default(),
             unwinding: None,
             hints: (problem.induction, problem.measure.clone()),
             level: 0,

@@ -138,7 +138,7 @@ impl Prover {
     }
 
     fn is_proved(&self, claim: &Claim) -> bool {
-        matches!(self.records.get(claim), Some(Record::Proved(_)))
+        matches!(self.records.get(claim), Some(Record::Proved(_) | Record::Shelved(_)))
     }
 
     fn describe(&mut self, picture: &Picture, guess: &Guess, reason: impl FnOnce(Atom) -> Reason) -> Open {

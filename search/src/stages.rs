@@ -32,6 +32,10 @@ const STAGES: [Stage; 9] = [
 pub fn prove(prover: &mut Prover, claim: &Claim) -> Option<LemmaId> {
     for Stage { level, explored, steps } in STAGES {
         trace!(prover, "== level {level}");
+        if level > 1 {
+            prover.shelve_special_lemmas();
+            prover.forget_failures();
+        }
         if let Some(size) = explored {
             prover.level = 1;
             prover.capped(steps, |prover| prover.explore(size, 2));

@@ -138,6 +138,14 @@ impl Rules {
         self.of_lemma.insert(lemma, rule);
     }
 
+    /// Takes out every rule, and gives their lemmas in the order in which they were proved.
+    pub fn clear(&mut self) -> Vec<LemmaId> {
+        let mut lemmas: Vec<LemmaId> = self.of_lemma.keys().copied().collect();
+        lemmas.sort_unstable();
+        *self = Rules { made: self.made, ..Rules::default() };
+        lemmas
+    }
+
     /// Stops every trigger, and gives the setting to go back to.
     pub fn set_laws_aside(&mut self) -> bool {
         std::mem::replace(&mut self.are_aside, true)

@@ -106,11 +106,24 @@ impl Prover {
                     return closed;
                 }
             }
-            if room.depth == 0 || finds == MAX_FINDS || !self.find_lemma(g, &standing, room.depth) {
-                return match likely {
+            // The cases of a call are worth more than a deep search for a lemma that would cover them all.
+            let call = self.blocking_call(g).filter(|_| room.calls > 0 && (guesses_first || likely.is_none()));
+            let depth = if call.is_some() && self.level > 1 { room.depth.min(2) } else { room.depth };
+            if depth == 0 || finds == MAX_FINDS || !self.find_lemma(g, &standing, depth) {
+                let by_call = call.and_then(|call| {
+                    let depth = if self.level > 1 { room.depth.saturating_sub(1) } else { 0 };
+                    self.split(
+                        &mut g.clone(),
+                        &goal,
+                        call,
+                        start,
+                        Room { depth, free: 0, calls: room.calls - 1, ..room },
+                    )
+                });
+                return by_call.or_else(|| match likely {
                     Some((subject, room)) => self.split(g, &goal, subject, start, room),
                     None => self.split_freely(g, &goal, &standing, start, room),
-                };
+                });
             }
             g.retry_failed();
         }

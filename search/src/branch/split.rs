@@ -75,6 +75,13 @@ impl Prover {
         Some((self.subject(g, chosen)?, Room { eager: room.eager - u8::from(variable.is_some()), ..room }))
     }
 
+    /// A call that blocks another. Its cases often settle at once what those of its arguments never would.
+    pub(super) fn blocking_call(&self, g: &Graph) -> Option<Same> {
+        let waiting =
+            self.waiting(g).into_iter().filter(|call| call.generation == 0 && (call.begun || call.is_hypothesis));
+        waiting.filter(|call| g.variable_in(call.blocker).is_none()).find_map(|call| self.data_fact(g, call.blocker))
+    }
+
     /// Splits on whatever blocks the most, for want of anything better.
     pub(super) fn split_freely(
         &mut self,
@@ -85,26 +92,6 @@ impl Prover {
         mut room: Room,
     ) -> Option<Closed> {
         let waiting: Vec<Waiting> = self.waiting(g).into_iter().filter(|call| call.generation == 0).collect();
-        // The shape of a call often settles at once what that of its arguments never would.
-        let calls = waiting.iter().filter(|call| call.begun || call.is_hypothesis).map(|call| call.blocker);
-        if room.calls > 0
-            && let Some(fact) =
-                calls.filter(|&term| g.variable_in(term).is_none()).find_map(|term| self.data_fact(g, term))
-            && let Some(closed) = self.split(
-                &mut g.clone(),
-                goal,
-                fact,
-                start,
-                Room {
-                    depth: if self.level > 2 { room.depth.saturating_sub(2) } else { 0 },
-                    free: 0,
-                    calls: room.calls - 1,
-                    ..room
-                },
-            )
-        {
-            return Some(closed);
-        }
         let blocked = |term: Term| waiting.iter().filter(|call| g.equal(call.blocker, term)).count();
         let variables = waiting.iter().map(|call| call.blocker).filter(|&term| g.variable_in(term).is_some());
         let variables = variables.filter(|&term| {

@@ -5,9 +5,10 @@
 use super::Sort;
 use super::generalize::is_code;
 use crate::expr::{Exprs, equation};
+use crate::order::is_above;
 use crate::prover::Prover;
 use crate::testing::Guess;
-use treecert_kernel::{Map, Node, Set, Tree, Type};
+use treecert_kernel::{Atom, Map, Node, Set, Tree, Type};
 
 /// How many rows tell candidate terms apart.
 const PROBES: usize = 4;
@@ -35,8 +36,9 @@ struct Synthesis {
 }
 
 impl Prover {
-    /// A law for each nesting of calls in these expressions for which one is found.
-    pub(super) fn composition_guesses(&mut self, exprs: &[Tree]) -> Vec<Guess> {
+    /// A law for each nesting of calls in these expressions for which one is found: those that
+    /// simplify, and the others.
+    pub(super) fn composition_guesses(&mut self, exprs: &[Tree]) -> (Vec<Guess>, Vec<Guess>) {
         let mut patterns = Vec::new();
         for call in exprs.iter().flat_map(|&expr| self.forest.call_subterms(expr)).collect::<Vec<_>>() {
             for path in self.paths(call, 0) {
@@ -57,7 +59,10 @@ impl Prover {
             let found = self.synthesized.get(&key).copied().flatten();
             guesses.extend(found.map(|term| Guess { premises: vec![], conclusion: equation(pattern, term) }));
         }
-        guesses
+        guesses.into_iter().partition(|guess| {
+            let Atom { left, right, .. } = guess.conclusion;
+            is_above(&self.forest, left, right) || is_above(&self.forest, right, left)
+        })
     }
 
     /// The ways down from a call to an argument that is no variable, and on to a constructor inside that.

@@ -132,7 +132,7 @@ impl Prover {
                 !(is_known
                     || self.must_stop()
                     || self.follows(claim)
-                    || self.attempt(claim, Role::Lemma, depth).is_some())
+                    || self.attempt(claim, Role::Guess, depth).is_some())
             });
             claims.truncate(40);
         }

@@ -60,7 +60,10 @@ impl Prover {
         // What made a term special may be known, and can become a premise.
         for (term, fresh) in special {
             for &law in laws.iter().filter(|law| law.left != term && !exprs.contains(&law.left)) {
-                if self.forest.mentions(law.left, term) {
+                if self.forest.mentions(law.left, term)
+                    && !self.forest.mentions(law.right, term)
+                    && self.forest.weight(law.right) <= self.forest.weight(law.left) + 1
+                {
                     let stated =
                         Guess { premises: [&guess.premises[..], &[law]].concat(), conclusion: guess.conclusion };
                     let general = replace_in_guess(&mut self.forest, &stated, term, fresh);
@@ -80,7 +83,11 @@ impl Prover {
 
     /// Whether a more general guess still says something, and still looks true.
     fn is_sound_step(&mut self, guess: &Guess, thorough: bool) -> bool {
-        let is_idle = |premise: &Atom| *premise == guess.conclusion || !self.forest.has_call(premise.left);
+        let is_idle = |premise: &Atom| {
+            *premise == guess.conclusion
+                || !self.forest.has_call(premise.left)
+                || self.forest.number(premise.right).is_some_and(|_| !self.forest.mentions(premise.left, premise.right))
+        };
         !guess.premises.iter().any(is_idle)
             && self.tester().passes(guess, false)
             && (!thorough || self.tester().passes(guess, true))

@@ -48,7 +48,7 @@ impl Prover {
                 if guesses.iter().all(|guess| self.tester().passes(guess, true)) {
                     let claims: Vec<Claim> = guesses.iter().map(|guess| self.tester().claim(guess)).collect();
                     for claim in &claims {
-                        self.attempt(claim, Role::Lemma, 0);
+                        self.attempt(claim, Role::Guess, 0);
                     }
                 }
             }
@@ -79,7 +79,7 @@ impl Prover {
                 continue;
             } else if !self.tester().passes(&general, true) {
                 candidates.extend((!is_thorough).then(|| self.candidate(source, laws, true)).flatten());
-            } else if self.attempt(&claim, Role::Lemma, 0).is_some() {
+            } else if self.attempt(&claim, Role::Guess, 0).is_some() {
                 return true;
             } else {
                 tried.push((weight, claim));
@@ -96,9 +96,18 @@ impl Prover {
         let is_simpler = |prover: &Prover, claim: &Claim| highest_function(&prover.forest, claim) < own;
         tried.sort_by_key(|(weight, claim)| weight + if is_simpler(self, claim) { 0 } else { 5 });
         let claims: Vec<Claim> = tried.into_iter().map(|(_, claim)| claim).collect();
-        let found = claims.iter().zip((0..depth).rev()).any(|(claim, inner)| {
+        // A guess that is much larger than the claim that it came from is that claim again, one step on.
+        // Odd levels try it all the same.
+        let limit = self.tasks.last().map_or(0, |task| claim_weight(&self.forest, &task.claims[0]))
+            + 2
+            + 2 * u32::from(self.level);
+        let is_progress = |claim: &&Claim| {
+            self.level % 2 == 1 || is_simpler(self, claim) || claim_weight(&self.forest, claim) <= limit
+        };
+        let promising: Vec<&Claim> = claims.iter().filter(is_progress).collect();
+        let found = promising.into_iter().zip((0..depth).rev()).any(|(claim, inner)| {
             let inner = inner + u8::from(is_simpler(self, claim));
-            inner > 0 && self.attempt(claim, Role::Lemma, inner).is_some()
+            inner > 0 && self.attempt(claim, Role::Guess, inner).is_some()
         });
         if !found {
             self.note_guesses(claims);

@@ -94,17 +94,21 @@ impl Picture {
     }
 
     /// What the branch knows beyond definitions: each stuck call that equals something simpler.
+    /// The goal's own come first, and then the lightest.
     pub fn equations(&self, forest: &mut Forest, g: &Graph) -> Vec<Atom> {
-        let mut found = Vec::new();
+        let mut found: Vec<(u8, Atom)> = Vec::new();
         let knots =
             self.knots.iter().filter_map(|&variable| g.members(variable).find(|&member| g[member].op() == Op::Shape));
         for call in g.terms().filter(|&term| g[term].is_stuck() && g[term].generation <= 1).chain(knots) {
             let atom = equation(self.node(forest, g, call), self.expr(g, call));
-            if atom.left != atom.right && !found.contains(&atom) {
-                found.push(atom);
+            if atom.left != atom.right && found.iter().all(|known| known.1 != atom) {
+                found.push((g[call].generation, atom));
             }
         }
-        found
+        found.sort_by_cached_key(|&(generation, atom)| {
+            (generation, forest.weight(atom.left) + 2 * forest.weight(atom.right))
+        });
+        found.into_iter().map(|(_, atom)| atom).collect()
     }
 
     fn deviations(&self, forest: &mut Forest, g: &Graph, term: Term, depth: u8) -> Vec<(u8, Tree)> {

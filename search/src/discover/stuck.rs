@@ -5,7 +5,7 @@ use super::Picture;
 use crate::branch::{Standing, Stuck};
 use crate::expr::{Exprs, equation, sides};
 use crate::graph::{Graph, Op, Term};
-use crate::order::is_above;
+
 use crate::prover::Prover;
 use crate::testing::Guess;
 use treecert_kernel::{Atom, Forest, Map, Tree, Type};
@@ -18,6 +18,9 @@ const MAX_PER_PAIR: usize = 4;
 
 /// The most pairs of classes, other than the goal's, that are guessed to be equal.
 const MAX_LOOKALIKES: usize = 5;
+
+/// The most classes that are compared.
+const MAX_CLASSES: usize = 100;
 
 /// What a branch assumes.
 pub struct Context {
@@ -42,16 +45,24 @@ impl Prover {
         trace!(self, "stuck {} if {}", self.show_all(&exprs), self.show_atoms(&context.conditions));
         self.charge(g);
         let (most, mut tried) = (1 + usize::from(self.level), Vec::new());
+        exprs.extend(context.conditions.iter().map(|condition| condition.left));
+        // Even levels start from the laws of the functions, and odd ones from the goal.
+        if self.level.is_multiple_of(2) {
+            let simplifying = self.composition_guesses(&exprs).0;
+            if self.prove_outright(simplifying, &[], 2 * most, &mut tried) {
+                return true;
+            }
+        }
         let mut guesses = self.clashes(&context);
         for pair in differences(g, left, right).into_iter().filter(|_| ty == Type::TREE) {
             guesses.extend(self.pair_guesses(g, &picture, &context, pair, MAX_PER_PAIR));
         }
         let mut lookalikes = Vec::new();
-        for pair in self.lookalikes(g, &picture).into_iter().take(MAX_LOOKALIKES) {
+        let always = self.lookalikes(g, &picture, &[]);
+        for &pair in always.iter().take(MAX_LOOKALIKES) {
             lookalikes.extend(self.pair_guesses(g, &picture, &Context { conditions: vec![], laws: vec![] }, pair, 2));
         }
         lookalikes.retain(|guess| !guesses.contains(guess));
-        exprs.extend(context.conditions.iter().map(|condition| condition.left));
         let laws = context
             .laws
             .iter()
@@ -63,11 +74,20 @@ impl Prover {
         {
             return true;
         }
+        if self.level > 1 && !context.conditions.is_empty() {
+            let mut pairs = self.lookalikes(g, &picture, &context.conditions);
+            pairs.retain(|pair| !always.contains(pair));
+            let guesses = pairs
+                .into_iter()
+                .take(MAX_LOOKALIKES)
+                .flat_map(|pair| self.pair_guesses(g, &picture, &context, pair, 1))
+                .collect();
+            if self.prove_outright(guesses, &laws, most, &mut tried) {
+                return true;
+            }
+        }
         // A law that only moves terms about makes every later graph larger, so those come last.
-        let simplifies =
-            |forest: &Forest, Atom { left, right, .. }| is_above(forest, left, right) || is_above(forest, right, left);
-        let (simplifying, others) =
-            self.composition_guesses(&exprs).into_iter().partition(|guess| simplifies(&self.forest, guess.conclusion));
+        let (simplifying, others) = self.composition_guesses(&exprs);
         if self.prove_outright(simplifying, &[], 2 * most, &mut tried)
             || self.prove_deeply(std::mem::take(&mut tried), depth)
         {
@@ -91,9 +111,7 @@ impl Prover {
             let is_law = (0..2).all(|block| self.tester().truth(atom, block).fails == 0);
             if is_law { &mut context.laws } else { &mut context.conditions }.push(atom);
         }
-        context
-            .conditions
-            .sort_by_cached_key(|atom| self.forest.weight(atom.left) + 2 * self.forest.weight(atom.right));
+
         context.conditions.truncate(MAX_CONDITIONS);
 
         context
@@ -161,7 +179,9 @@ impl Prover {
         let (no, mut found) = (self.forest.stem(Tree::LEAF), Vec::<Guess>::new());
         let denial = Guess { premises: context.conditions.clone(), conclusion: equation(no, Tree::LEAF) };
         let is_impossible = !context.conditions.is_empty() && self.tester().support(&denial, 4, 1).is_some();
-        for &condition in context.conditions.iter().rev().filter(|_| is_impossible) {
+        let mut heaviest_first = context.conditions.clone();
+        heaviest_first.sort_by_cached_key(|condition| self.forest.weight(condition.left));
+        for condition in heaviest_first.into_iter().rev().filter(|_| is_impossible) {
             let opposite = match condition.right {
                 Tree::LEAF => no,
                 other if other == no => Tree::LEAF,
@@ -189,8 +209,9 @@ impl Prover {
         found
     }
 
-    /// Pairs of classes of the goal's own terms that agree on every test, the smallest first.
-    fn lookalikes(&mut self, g: &Graph, picture: &Picture) -> Vec<(Term, Term)> {
+    /// Pairs of classes of the goal's own terms that agree on every test that meets some conditions,
+    /// the smallest first.
+    fn lookalikes(&mut self, g: &Graph, picture: &Picture, conditions: &[Atom]) -> Vec<(Term, Term)> {
         let mut classes: Vec<Term> =
             g.terms().filter(|&term| g[term].generation <= 1).map(|term| g.class(term)).collect();
         classes.sort_unstable();
@@ -200,10 +221,11 @@ impl Prover {
         });
         classes.sort_by_cached_key(|&class| self.forest.weight(picture.expr(g, class)));
         let (mut firsts, mut pairs) = (Map::default(), Vec::new());
-        for class in classes.into_iter().take(120) {
-            let column = self.tester().column(picture.expr(g, class), 0);
-            if column.iter().flatten().count() >= column.len() / 2 {
-                let first = *firsts.entry(column).or_insert(class);
+        for class in classes.into_iter().take(MAX_CLASSES) {
+            let expr = picture.expr(g, class);
+            let values = self.tester().values_where(expr, conditions);
+            if values.iter().flatten().count() > values.len().max(12) / 2 {
+                let first = *firsts.entry(values).or_insert(class);
                 pairs.extend((first != class && !(g.has_shape(first) && g.has_shape(class))).then_some((class, first)));
             }
         }

@@ -116,7 +116,7 @@ impl Prover {
 
     /// What the root of a proof may spend at the present level.
     pub(super) fn room(&self, depth: u8) -> Room {
-        let is_goal = self.tasks.last().is_some_and(|task| task.role != Role::Lemma);
+        let is_goal = self.tasks.last().is_some_and(|task| matches!(task.role, Role::Goal | Role::Signature));
         let more = if is_goal { self.level.saturating_sub(1) } else { self.level / 3 };
         Room { depth, splits: 14 + 6 * more, eager: 2 + more, free: 1 + more, calls: 1 + more.min(1) }
     }

@@ -8,7 +8,7 @@ mod lift;
 mod signatures;
 
 use crate::branch::{Rule, Source};
-use crate::expr::Exprs;
+use crate::expr::{Exprs, claim_weight, is_typing};
 use crate::graph::{End, Line, Script};
 use crate::lemmas::{Draft, LemmaId};
 use crate::prover::Prover;
@@ -21,6 +21,9 @@ const MAX_TASKS: usize = 24;
 /// The steps that a lemma may take when no further lemma is guessed for it.
 const PLAIN_STEPS: u64 = 300_000;
 
+/// The weight of the largest guessed equation that stays in use from one stage to the next.
+const MAX_KEPT_WEIGHT: u32 = 13;
+
 /// What a claim is proved for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -28,6 +31,8 @@ pub enum Role {
     Goal,
     /// It shows that a call finishes.
     Signature,
+    /// It was guessed, and may be of no use.
+    Guess,
     /// Anything else.
     Lemma,
 }
@@ -37,6 +42,8 @@ pub enum Role {
 pub enum Record {
     /// It is this lemma.
     Proved(LemmaId),
+    /// It is this lemma, which is not in use.
+    Shelved(LemmaId),
     /// It failed this many times at this depth and level, last when there were this many laws.
     Failed { effort: (u8, u8), laws: usize, times: u8 },
 }
@@ -72,7 +79,8 @@ impl Task {
 impl Prover {
     /// Proves a claim, guessing lemmas that nest up to `depth`.
     pub fn prove(&mut self, claim: &Claim, role: Role, depth: u8) -> Option<LemmaId> {
-        if let Some(&Record::Proved(lemma)) = self.records.get(claim) {
+        if let Some(&(Record::Proved(lemma) | Record::Shelved(lemma))) = self.records.get(claim) {
+            self.learn(lemma);
             return Some(lemma);
         }
         if self.is_hopeless(claim, depth) || self.tasks.len() >= MAX_TASKS || self.must_stop() {
@@ -131,6 +139,7 @@ impl Prover {
         let (steps, laws) =
             ((PLAIN_STEPS << self.level.saturating_sub(1)) * u64::from(1 + depth).pow(2), self.rules.laws);
         let (found, ran_out) = self.capped(steps, |prover| (prover.prove(claim, role, depth), prover.remaining() == 0));
+        self.guessed.extend(found.filter(|_| role == Role::Guess));
         if found.is_none() && ran_out && !self.must_stop() {
             self.record_failure(claim, depth, laws);
         }
@@ -143,14 +152,36 @@ impl Prover {
             Record::Failed { effort, laws, times } => {
                 depth <= effort.0 && self.level <= effort.1 && (laws == self.rules.laws || times > 1)
             }
-            Record::Proved(_) => false,
+            Record::Proved(_) | Record::Shelved(_) => false,
         };
         self.records.get(claim).is_some_and(failed) || self.tasks.iter().any(|task| task.claims.contains(claim))
     }
 
+    /// Puts away the guessed lemmas that are large or have conditions. Most served one goal of a
+    /// failed attempt, and would only fill later graphs. One that is asked for again comes back.
+    pub fn shelve_special_lemmas(&mut self) {
+        for lemma in self.rules.clear() {
+            let claim = self.lemmas.claim(lemma).clone();
+            let weight = claim_weight(&self.forest, &claim);
+            let is_conditional = claim.premises.iter().any(|premise| !is_typing(&self.forest, premise));
+            let decides_equality = claim
+                .conclusions
+                .iter()
+                .all(|atom| !self.forest.has_call(atom.left) && !self.forest.has_call(atom.right));
+            let is_special = weight > MAX_KEPT_WEIGHT || (is_conditional && !decides_equality);
+            self.records.remove(&claim);
+            if is_special && self.guessed.contains(&lemma) {
+                self.records.insert(claim, Record::Shelved(lemma));
+            } else {
+                self.learn(lemma);
+            }
+        }
+    }
+
     /// Lets every claim that has failed be tried again.
     pub fn forget_failures(&mut self) {
-        self.records.retain(|_, record| matches!(record, Record::Proved(_)));
+        self.records.retain(|_, record| !matches!(record, Record::Failed { .. }));
+        self.plain_failures.clear();
     }
 
     /// Makes a lemma available to every later proof, one at an arrow in its pointwise form too.

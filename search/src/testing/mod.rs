@@ -9,7 +9,7 @@ mod samples;
 
 pub use interpret::Trace;
 
-use crate::expr::{Exprs, close_over, is_typing, replace_in, sides, variable_types};
+use crate::expr::{Exprs, close_over, equation, is_typing, replace_in, sides, variable_types};
 use crate::program::Programs;
 use crate::types::Types;
 use smallvec::SmallVec;
@@ -186,7 +186,7 @@ impl Tester<'_> {
 
     /// A premise that a call has some shape would hardly ever hold of random fields, so the fields
     /// are taken from the call.
-    pub fn with_fields_selected(&mut self, guess: &Guess) -> Guess {
+    fn with_fields_selected(&mut self, guess: &Guess) -> Guess {
         let (mut guess, forest) = (guess.clone(), &mut *self.forest);
         for index in 0..guess.premises.len() {
             let Atom { left: call, right: shape, .. } = guess.premises[index];
@@ -210,6 +210,21 @@ impl Tester<'_> {
                 .for_each(|atom| *atom = replace_in(forest, *atom, &changes));
         }
         guess
+    }
+
+    /// The values of an expression in the first rows that meet some conditions.
+    pub fn values_where(&mut self, expr: Tree, conditions: &[Atom]) -> Vec<Option<Tree>> {
+        let guess =
+            self.with_fields_selected(&Guess { premises: conditions.to_vec(), conclusion: equation(expr, expr) });
+        let mut values = Vec::new();
+        for block in 0..6 {
+            let rows = self.rows_where(&guess.premises, block);
+            if rows != 0 && values.len() < ROWS {
+                let column = self.column(guess.conclusion.left, block);
+                values.extend((0..ROWS).filter(|row| rows >> row & 1 == 1).map(|row| column[row]));
+            }
+        }
+        values
     }
 
     /// Whether a guess looks true, on a few rows or on many.
