@@ -54,8 +54,8 @@ pub(crate) fn slots(forest: &Forest, claim: &Claim, conclusion: usize) -> (Vec<S
     (slots, ty)
 }
 
-/// The bytes that one run may hold.
-const RUN_MEMORY: usize = 64 << 20;
+/// The bytes that one run may hold. The kernel could not replay a run that needs much more.
+const RUN_MEMORY: usize = 16 << 20;
 /// How many rule firings take as long as one step of the budget.
 pub(crate) const FIRINGS_PER_STEP: u64 = 3;
 
@@ -67,8 +67,10 @@ pub(crate) struct Notes {
     pub spent: u64,
     /// The rule firings of the longest run that finished.
     pub longest_run: u64,
-    /// The newest tree that a run gave, which tells how far the forest has grown.
-    pub newest: usize,
+    /// The newest tree that a run has met.
+    newest: usize,
+    /// About how many nodes the runs and their arguments have added to the forest.
+    pub planted: usize,
     pub catalog: Catalog,
     pub suspects: Suspects,
     /// Atoms of values that hold with no lemma.
@@ -108,10 +110,14 @@ impl Lab<'_> {
         let mut left = firings;
         let value = evaluator.evaluate(&mut self.problem.forest, expression, &mut left).ok();
         notes.spent += 40 + (firings - left) / FIRINGS_PER_STEP;
+        // Others add to the forest too, so a long way to the expression is not all its own.
+        notes.planted += expression.index().saturating_sub(notes.newest).min(256);
+        notes.newest = notes.newest.max(expression.index());
         if let Some(value) = value {
+            let added = value.index().saturating_sub(notes.newest);
             notes.longest_run = notes.longest_run.max(firings - left);
-            notes.spent += 8 * value.index().saturating_sub(notes.newest.max(expression.index())) as u64;
-            notes.newest = notes.newest.max(value.index()).max(expression.index());
+            notes.spent += 8 * added as u64;
+            (notes.planted, notes.newest) = (notes.planted + added, notes.newest + added);
         }
         value
     }

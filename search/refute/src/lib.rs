@@ -71,6 +71,8 @@ const STRATEGIES: [(Strategy, u64, u64); 11] = [
 
 /// The steps after which listing and drawing stop, since each instance adds to the forest.
 const SAMPLING_STEPS: u64 = 15_000_000;
+/// The nodes that the search may add to the forest, which never gives them back.
+const PLANTED: usize = 2_500_000;
 /// The least that the certifier is given for one lemma.
 const LEMMA_STEPS: u64 = 400_000;
 /// The stack that a turn may need.
@@ -146,7 +148,7 @@ impl Refuter {
     /// The steps that must be at hand before a strategy goes on, if it has anything to do.
     fn price(&self, index: usize) -> Option<u64> {
         match STRATEGIES[index].0 {
-            _ if self.shares[index] == u64::MAX => None,
+            _ if self.shares[index] == u64::MAX || self.notes.planted > PLANTED => None,
             // A run cannot be paused, so a long one waits until the turns have paid for it.
             Strategy::Retry => self.sampling.retry_cost(),
             Strategy::Avoid(_) => self.notes.suspects.prime.map(|_| 0),

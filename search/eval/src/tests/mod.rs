@@ -50,7 +50,7 @@ fn agree(evaluators: &mut [Evaluator], forest: &mut Forest, call: Tree, limit: u
 #[test]
 fn random_calls_agree_with_the_reference_on_values_and_steps() {
     on_a_deep_stack(|| {
-        let (seeds, mut finished) = (if is_long() { 10_000 } else { 100 }, 0);
+        let (seeds, mut finished) = (if is_long() { 2000 } else { 40 }, 0);
         for seed in 0..seeds {
             let (mut programs, mut evaluators) = (Programs::new(seed), evaluators());
             let mut earlier = Tree::LEAF;
@@ -61,24 +61,23 @@ fn random_calls_agree_with_the_reference_on_values_and_steps() {
                     2 => programs.mutant(earlier),
                     _ => programs.recursive(arity),
                 };
-                for round in 0..20 {
+                let mut limit = 20_000;
+                for round in 0..100 {
                     let mut call = function;
                     for place in 0..arity {
                         let argument =
-                            if place > 0 && programs.below(4) == 0 { earlier } else { programs.tree(1 + round) };
+                            if place > 0 && programs.below(4) == 0 { earlier } else { programs.tree(1 + round % 25) };
                         call = programs.forest.call(call, argument);
                     }
-                    finished += u64::from(agree(
-                        &mut evaluators,
-                        &mut programs.forest,
-                        call,
-                        if round == 9 { 40_000 } else { 2000 },
-                    ));
+                    // A function that keeps diverging gets fewer steps.
+                    let finishes = agree(&mut evaluators, &mut programs.forest, call, limit);
+                    (finished, limit) =
+                        if finishes { (finished + 1, limit) } else { (finished, (limit / 16).max(200)) };
                 }
                 earlier = function;
             }
         }
-        assert!(finished > seeds * 60, "only {finished} calls finished");
+        assert!(finished > seeds * 300, "only {finished} calls finished");
     });
 }
 
