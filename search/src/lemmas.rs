@@ -45,6 +45,8 @@ pub struct Lemmas {
     /// The lemma of each equation, and the variables of its path that it keeps.
     equations: Map<Equation, (LemmaId, Vec<u32>)>,
     encoder: Encoder,
+    /// The count of the forest's work past which a proof is too dear to check.
+    pub allowed_until: u64,
 }
 
 /// A step, and the branches that lead to the goal that it is for.
@@ -153,6 +155,9 @@ impl Lemmas {
                     continue;
                 }
                 proof.step(&step)?;
+                if proof.state().forest().work() > self.allowed_until {
+                    return Err(Reject::TooMuchWork);
+                }
                 if let Step::Use(lemma, _) = &mut step {
                     if !cites.contains(&LemmaId(*lemma)) {
                         cites.push(LemmaId(*lemma));

@@ -12,8 +12,8 @@ use treecert_kernel::Tree;
 /// The most rule firings of a closed call. The kernel makes each again, within its own limit.
 const MAX_COMPUTED: u64 = 1 << 23;
 
-/// What the kernel's slower firing of one rule costs, in steps of the budget.
-const FIRING_COST: u64 = 6;
+/// What the kernel's slower firing of one rule will cost, in steps of the budget.
+const FIRING_COST: u64 = 8;
 
 /// A leaf of a decision tree, the node for each variable of its path, and why it is reached.
 struct Reached {
@@ -94,11 +94,13 @@ impl Prover {
         let mut needs = Vec::new();
         let trees: Vec<Tree> = parts.iter().filter_map(|&part| g.literal(part, &mut needs)).collect();
         let call = self.forest.calls(trees[0], &trees[1..]);
-        let allowed = MAX_COMPUTED.min(20_000 << (3 * self.level)).min(self.remaining() / FIRING_COST);
+        // With no variable in the claim, there is nothing to do but compute.
+        let worth = if g.variables.is_empty() && self.level > 0 { MAX_COMPUTED } else { 20_000 << (3 * self.level) };
+        let allowed = worth.min(MAX_COMPUTED).min(self.remaining() / FIRING_COST);
         if self.computed.get(&call).is_none_or(|known| known.is_err_and(|tried| tried < allowed)) {
             let mut steps = allowed;
             let value = self.evaluator.get_or_insert_default().evaluate(&mut self.forest, call, &mut steps);
-            self.steps += (allowed - steps) * if value.is_ok() { FIRING_COST } else { 1 };
+            self.steps += (allowed - steps) / 2;
             let outcome = value.map(|value| self.programs.computed(&self.forest, call, value));
             self.computed.insert(call, outcome.map_err(|_| allowed));
         }

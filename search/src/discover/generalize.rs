@@ -3,6 +3,7 @@
 use crate::expr::{Exprs, replace_in, sides};
 use crate::prover::Prover;
 use crate::testing::Guess;
+use crate::types::Types;
 use treecert_kernel::{Atom, Forest, Map, Node, Tree};
 
 /// A variable with more occurrences than this is not taken apart.
@@ -75,8 +76,7 @@ impl Prover {
         }
         let calls = exprs.iter().flat_map(|&expr| self.forest.call_subterms(expr));
         let arguments = calls.flat_map(|call| self.forest.spine(call).1);
-        let mut constants: Vec<Tree> =
-            arguments.filter(|&x| self.forest.is_closed(x) && self.forest.size(x) < 16).collect();
+        let mut constants: Vec<Tree> = arguments.filter(|&x| self.forest.is_closed(x)).collect();
         constants.dedup();
         used.iter().chain(&constants).find_map(|&leaf| self.take_apart(guess, leaf, &used, thorough))
     }
@@ -114,7 +114,7 @@ impl Prover {
     fn take_apart(&mut self, guess: &Guess, leaf: Tree, used: &[Tree], thorough: bool) -> Option<Guess> {
         let (count, is_variable) = (self.occurrences(guess, leaf), !self.forest.is_closed(leaf));
         let exprs: Vec<Tree> = sides(guess.atoms()).collect();
-        let ty = self.type_in(&exprs, leaf)?;
+        let ty = self.type_in(&exprs, leaf).filter(|&ty| is_variable || self.forest.is_plain(ty))?;
         if count > MAX_OCCURRENCES || (is_variable && (count < 3 || !self.forest.is_discrete(ty))) {
             return None;
         }

@@ -3,10 +3,10 @@
 
 use super::Picture;
 use super::generalize::{is_code, rename};
-use crate::expr::{Exprs, equation, is_typing};
+use crate::expr::{Exprs, equation, is_typing, sides};
 use crate::graph::{Graph, Status, Term};
 use crate::prover::Prover;
-use crate::testing::Guess;
+use crate::testing::{Guess, is_too_long};
 use treecert_kernel::{Atom, Claim, Former, Map, Node, Tree, Type};
 
 /// Sides heavier than this have too many places to try.
@@ -26,9 +26,16 @@ impl Prover {
         self.prove_one_of(guesses, depth)
     }
 
-    /// Proves that a function on a quotient gives the same for a value and for its normal form.
-    pub fn find_normal_form_lemma(&mut self, claim: &Claim, depth: u8) -> bool {
-        let guesses = self.through_normalizers(claim);
+    /// Proves what would spare a claim a long way round by cases, and tells whether it could: that a
+    /// function on a quotient gives the same for a value and its normal form, or the claim itself with a
+    /// variable for a large constant.
+    pub fn find_shortcut(&mut self, claim: &Claim, depth: u8) -> bool {
+        let mut guesses = self.through_normalizers(claim);
+        let calls = sides(&claim.conclusions).flat_map(|side| self.forest.call_subterms(side));
+        let is_long_list = |x: Tree| self.forest.is_closed(x) && is_too_long(&self.forest, x);
+        if claim.variables > 0 && calls.flat_map(|call| self.forest.spine(call).1).any(is_long_list) {
+            guesses.extend(self.tester().guesses(claim));
+        }
         guesses.into_iter().fold(false, |found, guess| self.prove_one_of(vec![guess], depth) | found)
     }
 

@@ -64,7 +64,7 @@ impl Prover {
                     return found;
                 }
             }
-            if depth > 0 && claims.len() == 1 && self.find_normal_form_lemma(&claims[0], depth) {
+            if depth > 0 && claims.len() == 1 && self.find_shortcut(&claims[0], depth) {
                 let found = self.try_measure(&roots, measures[0].clone(), 0);
                 if found.is_some() {
                     return found;

@@ -13,16 +13,19 @@ use crate::graph::{End, Line, Script};
 use crate::lemmas::{Draft, LemmaId};
 use crate::prover::Prover;
 use std::rc::Rc;
-use treecert_kernel::{Claim, Forest, Former, Tree};
+use treecert_kernel::{Claim, Forest, Former, Tree, limits};
 
 /// How many claims may wait on each other.
-const MAX_TASKS: usize = 24;
+const MAX_TASKS: usize = 256;
 
 /// The steps that a lemma may take when no further lemma is guessed for it.
 const PLAIN_STEPS: u64 = 300_000;
 
 /// The weight of the largest guessed equation that stays in use from one stage to the next.
 const MAX_KEPT_WEIGHT: u32 = 13;
+
+/// What a unit of the kernel's work costs, in steps of the budget.
+const KERNEL_COST: u64 = 4;
 
 /// What a claim is proved for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -202,8 +205,9 @@ impl Prover {
     /// Has the kernel check claims that are proved together, and gives the lemma of the first.
     fn conclude(&mut self, drafts: &[Draft]) -> Option<LemmaId> {
         let before = self.forest.work();
+        self.lemmas.allowed_until = before + (self.remaining() / KERNEL_COST).clamp(100_000, limits::WORK / 4);
         let lemmas = self.lemmas.add(&mut self.forest, &self.programs, drafts);
-        self.steps += 2 * (self.forest.work() - before);
+        self.steps += (self.forest.work() - before) * KERNEL_COST / 2;
         trace!(self, "kernel: {:?}", lemmas.as_ref().err());
         let lemmas = lemmas.ok()?;
         lemmas[1..].iter().for_each(|&partner| self.learn(partner));
@@ -245,6 +249,6 @@ impl Prover {
         let prepare =
             |(claim, index)| self.rules.prepare(&mut self.forest, &mut self.programs, Source::Member(index), claim);
         let rules = claims.iter().zip(0..).map(prepare).collect();
-        (self.task().claims, self.task().rules) = (claims.to_vec(), rules);
+        (self.task().claims, self.task().rules, self.task().sum) = (claims.to_vec(), rules, None);
     }
 }

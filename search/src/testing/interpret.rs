@@ -6,7 +6,7 @@
 use super::{Tester, Values};
 use crate::program::Question;
 use smallvec::SmallVec;
-use treecert_kernel::{Former, Node, Set, Tree, Type};
+use treecert_kernel::{Forest, Former, Node, Set, Tree, Type};
 
 /// The unfoldings and rule firings that one value may take.
 pub const FUEL: u32 = 240;
@@ -80,7 +80,8 @@ impl Tester<'_> {
     fn same_by_definition(&mut self, ty: Type, left: Tree, right: Tree, depth: u32) -> Option<bool> {
         self.tests.work += 12;
         let mut parts: SmallVec<[(Type, Tree, Tree); 4]> = SmallVec::new();
-        let both = |tester: &mut Self, f| tester.run(&[f, left], STEP_FUEL).zip(tester.run(&[f, right], STEP_FUEL));
+        let fuel = if self.forest.is_discrete(ty) { FUEL } else { STEP_FUEL };
+        let both = |tester: &mut Self, f| Some((tester.run(&[f, left], fuel)?, tester.run(&[f, right], fuel)?));
         match *self.forest.former(ty) {
             _ if left == right && self.opaque(left).is_some_and(|(own, _)| own == ty) => {}
             Former::Data(..) => {
@@ -146,16 +147,9 @@ impl Tester<'_> {
         }
         self.tests.fuel = self.tests.fuel.checked_sub(1)?;
         self.tests.work += 14;
-        let value = compute(self).filter(|&value| !self.is_too_long(value))?;
+        let value = compute(self).filter(|&value| !is_too_long(self.forest, value))?;
         self.tests.memo.insert(values.into(), value);
         Some(value)
-    }
-
-    /// Whether a number or a list has grown so long that anything done with it would run out of fuel.
-    fn is_too_long(&self, value: Tree) -> bool {
-        let rest = |&tree: &Tree| if let Node::Fork(_, rest) = self.forest.node(tree) { Some(rest) } else { None };
-        self.forest.size(value) > 2 * MAX_LENGTH as u64
-            && std::iter::successors(Some(value), rest).nth(MAX_LENGTH).is_some()
     }
 
     fn decide(&mut self, values: &[Tree]) -> Option<Tree> {
@@ -228,4 +222,10 @@ impl Tester<'_> {
             _ => None,
         }
     }
+}
+
+/// Whether a number or a list has grown so long that anything done with it would run out of fuel.
+pub fn is_too_long(forest: &Forest, value: Tree) -> bool {
+    let rest = |&tree: &Tree| if let Node::Fork(_, rest) = forest.node(tree) { Some(rest) } else { None };
+    forest.size(value) > 2 * MAX_LENGTH as u64 && std::iter::successors(Some(value), rest).nth(MAX_LENGTH).is_some()
 }

@@ -7,7 +7,7 @@ mod infer;
 mod interpret;
 mod samples;
 
-pub use interpret::Trace;
+pub use interpret::{Trace, is_too_long};
 
 use crate::expr::{Exprs, close_over, equation, is_typing, replace_in, sides, variable_types};
 use crate::program::Programs;

@@ -84,6 +84,7 @@ impl Tester<'_> {
         match *self.forest.former(ty) {
             Former::Data(..) => self.sample_data(ty, size, scale, random),
             Former::Refine(base, _) | Former::Quotient(base, _) => (0..24).find_map(|attempt| {
+                // A test that does not finish costs all its fuel, so the first one ends the search.
                 // A recognizer is likely to describe some type that is in use.
                 let others = &self.tests.candidates;
                 let like =
@@ -92,8 +93,8 @@ impl Tester<'_> {
                     like.filter(|&like| self.forest.is_data(like) && !self.forest.components(like).contains(&ty));
                 let size = if attempt < 12 { size } else { random.up_to(size + 2) };
                 let value = self.sample(like.unwrap_or(base), size, scale, random)?;
-                self.same(ty, value, value)?.then_some(value)
-            }),
+                self.same(ty, value, value).map_or(Some(None), |is_member| is_member.then_some(Some(value)))
+            })?,
             Former::Arrow(..) | Former::Codata(..) => {
                 self.tests.opaque.push((ty, random.next()));
                 Some(self.forest.symbol(OPAQUE + self.tests.opaque.len() as u32 - 1))
