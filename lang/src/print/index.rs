@@ -136,11 +136,11 @@ impl Printer<'_> {
             } else {
                 size >= PLAIN || (agreement >= 0 && is_whole)
             };
+            let is_foreign_lambda = anonymous && !self.is_tip() && size >= PLAIN / 2 && used_at.arrows() > 0;
             let is_specific = file == Some(self.file) && !anonymous && (size >= PLAIN || agreement > 1);
             let rank = (visible, is_whole, agreement >= 0, written, !anonymous, is_specific, agreement, file.is_none());
             (suits
-                && (visible
-                    || (!self.keeps_to_scope && (size >= PLAIN || (anonymous && written && used_at.arrows() > 0))))
+                && (visible || (!self.keeps_to_scope && (size >= PLAIN || is_foreign_lambda)))
                 && !(anonymous && file == Some(FileId::PRELUDE)))
             .then_some(rank)
         };
