@@ -43,7 +43,11 @@ impl Rival {
     /// Takes the turn that is due now that the prover has spent this much, and sets the time of the next.
     pub fn interleave(&mut self, proving: u64, budget: &Budget) {
         // The longer a claim resists proof, the likelier it is false.
-        let share = if proving == 0 { FIRST_TURN } else { proving / (16 * FIRST_PAUSE / proving).clamp(3, 16) };
+        let share = match proving / FIRST_PAUSE {
+            _ if proving == 0 => FIRST_TURN,
+            pauses @ 0..100 => proving / (16 / pauses.max(1)).max(3),
+            _ => proving,
+        };
         self.advance(share.min(budget.steps.saturating_sub(self.spent + proving).div_ceil(3)), true, budget);
         self.due = proving.saturating_mul(2).max(FIRST_PAUSE);
         self.turns.push(Turn {
