@@ -82,7 +82,8 @@ impl Names<'_> {
             holds: false,
             claim: id,
             certificate: None,
-            account: Account { statement: printer.claim(&source.claim, &source.variables), ..Account::default() },
+            account: Account { statement: printer.claim(&source.claim, &source.variables), ..Account::default() }
+                .on_one_line(),
             vacuity: None,
             definitions: Names { claim: Some(claim), ..*self }.definitions([claim].into_iter()),
             lemmas: Vec::new(),
@@ -277,7 +278,7 @@ impl Explainer {
             cites.retain(|&cited| role(cited) != Role::Equation && Some(cited) != *pointwise);
         }
         let statement = voice.printer.claim(&entry.claim, if variables > 0 { &given[..variables] } else { &unknowns });
-        Account { statement, method: Some(method), argument, cites }
+        Account { statement, method: Some(method), argument, cites }.on_one_line()
     }
 
     /// Has the replayer check once more the certificate that holds the step with this number, as

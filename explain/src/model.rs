@@ -233,6 +233,28 @@ impl Paragraph {
     }
 }
 
+impl Account {
+    /// Puts the source of each `match` and `let` on one line.
+    pub(crate) fn on_one_line(mut self) -> Account {
+        let join = |code: &mut String| {
+            if code.contains('\n') {
+                *code = code.replace("{\n", "{ ").replace("\n}", " }").replace(";\n", "\n").replace('\n', "; ");
+            }
+        };
+        join(&mut self.statement);
+        let mut pending: Vec<&mut Paragraph> = self.argument.iter_mut().collect();
+        while let Some(Paragraph { says, because, under, .. }) = pending.pop() {
+            for span in says.iter_mut().chain(because) {
+                if let Span::Code(code) = span {
+                    join(code);
+                }
+            }
+            pending.extend(under);
+        }
+        self
+    }
+}
+
 /// Words, a span or some spans.
 pub(crate) trait Phrase {
     fn add_to(self, sentence: &mut Vec<Span>);

@@ -3,6 +3,7 @@
 use crate::dossier::{Entry, is_typing, premise_type};
 use crate::model::{Paragraph, Span, counted, listed, paragraph, says};
 use crate::outline::{applied, definition, instances};
+use crate::plain;
 use crate::voice::Voice;
 use treecert_kernel::{Atom, Forest, Former, Move, Node, Refutation, Tree, Type};
 
@@ -162,8 +163,9 @@ impl<'a> Course<'a> {
             let expression = Some(printer.side(side, run)).filter(|text| !text.ends_with('…'))?;
             let words = file.into_iter().chain([expression.as_str()]);
             let ending = words.clone().any(|word| word.starts_with('-')).then_some("--");
-            let line = shlex::try_join(["treecert", "eval"].into_iter().chain(ending).chain(words)).ok()?;
-            Some(paragraph!(Command: Span::Code(line)))
+            let words: Option<Vec<String>> =
+                ["treecert", "eval"].into_iter().chain(ending).chain(words).map(quoted).collect();
+            Some(paragraph!(Command: Span::Code(words?.join(" "))))
         };
         let commands: Vec<Paragraph> = sides.into_iter().filter_map(command).collect();
         Vec::from_iter((!commands.is_empty()).then(|| paragraph!(Plan: "To see it again:").over(commands)))
@@ -194,6 +196,18 @@ fn first_difference(forest: &Forest, mut sides: [Tree; 2]) -> Option<(usize, [Tr
         (alike, has_item, sides) = (alike + 1, has_item || first != Tree::LEAF, [left, right]);
     }
     (alike >= 3 && has_item).then_some((alike, sides))
+}
+
+/// One word for the shell. What no terminal may be sent, such as a line break, is left to `printf` to spell.
+fn quoted(word: &str) -> Option<String> {
+    if plain(word) == word {
+        return Some(shlex::try_quote(word).ok()?.into());
+    }
+    let spelled = |byte: u8| match byte {
+        b' '..=b'~' if byte != b'\\' => char::from(byte).to_string(),
+        _ => format!("\\0{byte:03o}"),
+    };
+    Some(format!("\"$(printf %b {})\"", shlex::try_quote(&String::from_iter(word.bytes().map(spelled))).ok()?))
 }
 
 fn is_step_before_last(steps: &[usize], place: usize) -> bool {

@@ -113,6 +113,15 @@ fn snapshots() {
 }
 
 #[test]
+fn source_that_spans_lines_is_shown_on_one_and_its_command_still_runs() {
+    let source = "refute lines := ({n} => match n {\n  zero => false\n  succ m => m\n}) : Nat -> Nat\n";
+    let sandbox = Sandbox::with(&[("a.disp", source)]);
+    let text = sandbox.run("explain a.disp lines").exits(0).prints("match n { zero => false; succ m => m }").out;
+    let line = text.lines().find_map(|line| line.trim().strip_prefix("$ ")).unwrap();
+    assert_eq!(shell(&sandbox, &format!("{line} --tree")).exits(0).out, "10\n");
+}
+
+#[test]
 fn an_open_claim_gives_its_reason_and_what_to_try() {
     let sandbox = Sandbox::with(&[("a.disp", LOOPING)]);
     let checked = sandbox.json(&format!("check a.disp {BRIEF}")).row("total");
