@@ -93,10 +93,7 @@ const HIDDEN: &str = "|";
 pub(crate) fn read_file(workspace: &mut Workspace, file: FileId, text: &mut Text) -> Reading<()> {
     let commands = sexp::parse(text.content)?;
     let mut reader = Reader::new(workspace, file, text);
-    commands
-        .iter()
-        .take_while(|command| command.after("exit").is_none())
-        .try_for_each(|command| reader.command(command))
+    commands.iter().take_while(|command| !is_exit(command)).try_for_each(|command| reader.command(command))
 }
 
 pub(crate) fn read_expression(
@@ -125,6 +122,10 @@ pub(crate) fn read_claim(workspace: &mut Workspace, file: FileId, text: &mut Tex
         }
         _ => command.expected("`(prove formula)`"),
     }
+}
+
+fn is_exit(command: &Sexp) -> bool {
+    command.items().and_then(|items| items.first()?.symbol()) == Some("exit")
 }
 
 fn only(text: &str) -> Reading<Sexp<'_>> {
@@ -190,7 +191,7 @@ impl<'w, 'a> Reader<'w, 'a> {
         };
         let later = sexp::parse(&self.text.content[command.span.end as usize..]).unwrap_or_default();
         self.workspace.file(self.file).claims.is_empty()
-            && !later.iter().take_while(|later| later.after("exit").is_none()).any(is_goal)
+            && !later.iter().take_while(|later| !is_exit(later)).any(is_goal)
     }
 
     fn file_goal(&mut self, formula: &Sexp<'a>, positive: bool, span: Span) -> Reading<()> {
