@@ -54,6 +54,15 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     time.filter(|time| !time.is_zero()).ok_or("expected a positive number of seconds")
 }
 
+/// A file that a report may replace. A shell pattern after the flag would otherwise cost a source file.
+pub(crate) fn report_file(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    match path.extension().and_then(|ending| ending.to_str()) {
+        Some("disp" | "smt2" | "ternary" | "dag" | "pack" | "toml") => Err("a report may not replace source or a pack"),
+        _ => Ok(path),
+    }
+}
+
 impl Format {
     /// Fails unless a command that prints these formats can print this one.
     pub(crate) fn require(self, formats: &[Format]) -> Result<(), Error> {

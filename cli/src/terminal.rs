@@ -66,6 +66,8 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 }
 
 pub(crate) fn note(text: &str) {
+    // GitHub's runner obeys `##[` anywhere in a line, and this text may quote source.
+    let text = text.replace("##[", "## [");
     // There is nowhere left to report a failure.
     let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
 }

@@ -1,5 +1,6 @@
 //! The regression battery: the witness of every refutation in the store, filed under its types.
 
+use crate::vet::{Source, vet};
 use crate::witness::Arguments;
 use crate::{Argument, Checker, ClaimReport, Error, Finding, ObjectMap, Options, Project};
 use serde::Serialize;
@@ -83,11 +84,17 @@ pub fn list(mut project: Project, options: &Options) -> Result<Vec<Kept>, Error>
 }
 
 /// Tries the battery on each of the project's claims, with no search. It gives those that are Refuted.
-pub fn run(project: Project, options: &Options) -> Vec<ClaimReport> {
+/// It is an error if the store cannot be read, or if there is no witness to try.
+pub fn run(project: Project, options: &Options) -> Result<Vec<ClaimReport>, Error> {
     let claims = project.claims().to_vec();
     let mut reports = Checker::new(project, Options { budget: 0, ..options.clone() }).check_claims(&claims);
     reports.retain(|report| matches!(report.finding, Finding::Refuted(..)));
-    reports
+    // By now the store has the witnesses of the pack too.
+    let store = options.open_store()?;
+    if store.read(|view| view.battery(None))?.is_empty() && reports.is_empty() {
+        return Err(Error::Request(format!("nothing to try: the store {} has no witness", store.path().display())));
+    }
+    Ok(reports)
 }
 
 /// Takes the one witness whose id starts so out of the store, with the refutations that hold it.
@@ -117,5 +124,5 @@ pub fn pack(options: &Options) -> Result<Pack, Error> {
             view.battery(None)?.into_iter().map(|row| (row.witness, row.entry)).collect();
         view.gather(entries.values().map(|entry| entry.1), &mut objects).map(|()| entries)
     })?;
-    Ok(crate::vet::vet(packs::of(entries.into_values(), &objects), options.jobs).pack)
+    Ok(vet(packs::of(entries.into_values(), &objects), Source::Store, options.jobs).pack)
 }

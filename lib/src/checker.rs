@@ -6,8 +6,9 @@ use crate::keeper::Keeper;
 use crate::open::Stall;
 use crate::sharing;
 use crate::upkeep::{self, Upkeep};
-use crate::vet::{Vetted, index_rows, vet};
+use crate::vet::{Source, Vetted, index_rows, vet};
 use crate::{Absence, ClaimReport, Counterexample, Error, Finding, ObjectMap, OpenKind, Options, Project, Report};
+use std::path::{Component, PathBuf};
 use std::time::Duration;
 use treecert_kernel::{Map, Set, Verdict};
 use treecert_lang::{ClaimId, Workspace};
@@ -160,6 +161,18 @@ impl Checker {
         packs::of(settled.map(|settled| (settled.claim(), settled.certificate())), &self.objects)
     }
 
+    /// The same, with what the pack in the options holds for the project's other claims, so that a
+    /// check of some claims can replace that file.
+    pub fn updated_pack(&mut self, claims: &[ClaimReport]) -> Pack {
+        let (workspace, reported) = (&self.project.workspace, Set::from_iter(claims.iter().map(|claim| claim.claim)));
+        let stated = Vec::from_iter(self.project.files().iter().flat_map(|&file| workspace.file(file).claims.clone()));
+        let ids = stated.into_iter().map(|claim| self.claim_id(claim));
+        let others: Vec<Id> = ids.filter(|claim| !reported.contains(claim)).collect();
+        let mut pack = self.pack(claims);
+        packs::add(&mut pack, self.packed_entries(&others), &self.objects);
+        pack
+    }
+
     /// Every object that was read or found so far.
     pub fn objects(&self) -> &ObjectMap {
         &self.objects
@@ -216,7 +229,9 @@ impl Checker {
     fn labels(&mut self, claims: &[ClaimId]) -> Vec<Label> {
         let label = |&claim: &ClaimId| {
             let (claim, statement) = (self.claim_id(claim), self.project.workspace.statement(claim));
-            Label { file: statement.location.path.display().to_string(), name: statement.name.clone(), claim }
+            let file: PathBuf =
+                statement.location.path.components().filter(|part| *part != Component::CurDir).collect();
+            Label { file: file.display().to_string(), name: statement.name.clone(), claim }
         };
         claims.iter().map(label).collect()
     }
@@ -280,6 +295,13 @@ impl Checker {
     /// Settles what the pack and the store can, and has the store follow. The pack comes first, so
     /// that writing it again changes only what has changed.
     pub(crate) fn take_in(&mut self, claims: &[Id], shelved: Shelved) {
+        // A good copy in the pack would otherwise hide the damage, and leave it in the store.
+        for (&id, stored) in &shelved.objects {
+            if let Some(good) = self.objects.get(&id).filter(|&known| known != stored && Id::of(known) == id) {
+                self.options.warn(format!("object {id} in the store was damaged, and is replaced"));
+                self.keeper.changes.put(Row::Object(id, good.clone()));
+            }
+        }
         packs::merge_objects(&mut self.objects, shelved.objects);
         let packed = self.packed_entries(claims);
         self.replay_entries(&packed);
@@ -308,7 +330,7 @@ impl Checker {
         };
         let packed = self.packed.iter().flat_map(|pack| &pack.entries).copied();
         let strays = packed.filter(|entry| self.settled(entry.0).is_none() && is_refutation(entry.1));
-        let Vetted { pack, settled, .. } = vet(packs::of(strays, &self.objects), self.options.jobs);
+        let Vetted { pack, settled, .. } = vet(packs::of(strays, &self.objects), Source::Outside, self.options.jobs);
         self.take_in_vetted(pack, settled);
     }
 

@@ -36,18 +36,26 @@ impl FromStr for Shard {
 }
 
 /// The files that these paths name: each file, and the `.disp` and `.smt2` files under each folder
-/// in order of name. Hidden files and folders are passed over.
+/// in order of name. Links are followed, and hidden files and folders are passed over.
 pub fn source_files(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>, Error> {
-    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry.path());
+    let is_source = |path: &Path| path.extension().is_some_and(|ending| ending == "disp" || ending == "smt2");
+    // It leads nowhere, and would be passed over if it led to a file.
+    let is_idle_link = |path: &Path| path.is_symlink() && !path.exists() && (is_hidden(path) || !is_source(path));
     let mut files = Vec::new();
     for path in paths.iter().map(AsRef::as_ref) {
         if !path.is_dir() {
             files.push(path.into());
             continue;
         }
-        for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown) {
-            let file = entry.map_err(|cause| Error::file(path, cause))?.into_path();
-            if file.extension().is_some_and(|ending| ending == "disp" || ending == "smt2") && !file.is_dir() {
+        for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown) {
+            let file = match entry {
+                Ok(entry) => entry.into_path(),
+                Err(cause) if cause.loop_ancestor().is_some() || cause.path().is_some_and(is_idle_link) => continue,
+                Err(cause) => return Err(Error::file(path, cause)),
+            };
+            if is_source(&file) && !file.is_dir() {
                 files.push(file.strip_prefix(".").unwrap_or(&file).into());
             }
         }

@@ -1,7 +1,7 @@
 //! Moves certificates between the store, packs and remotes. Each is replayed on the way.
 
 use crate::crew::Crew;
-use crate::vet::{Vetted, replay_all, vet};
+use crate::vet::{Source, Vetted, replay_all, vet};
 use crate::{Error, Options};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -46,12 +46,12 @@ pub fn import(files: &[impl AsRef<Path>], options: &Options) -> Result<Moved, Er
 /// Replays every certificate in a pack file, with no source and no store.
 pub fn replay_pack(file: impl AsRef<Path>, options: &Options) -> Result<Vec<Settled>, Error> {
     let (path, pack) = (file.as_ref(), packs::read(file.as_ref())?);
-    let results = replay_all(&pack, options.jobs, |_, settled| settled).into_iter();
+    let results = replay_all(&pack, Source::Outside, options.jobs, |_, settled| settled).into_iter();
     results.collect::<Result<_, _>>().map_err(|fault| Error::Rejected { pack: path.into(), fault })
 }
 
 fn read_sound(path: &Path, options: &Options) -> Result<Vetted, Error> {
-    let vetted = vet(packs::read(path)?, options.jobs);
+    let vetted = vet(packs::read(path)?, Source::Outside, options.jobs);
     match vetted.faults.first() {
         Some(&fault) => Err(Error::Rejected { pack: path.into(), fault }),
         None => Ok(vetted),
@@ -93,7 +93,7 @@ pub fn push(address: &str, options: &Options) -> Result<Moved, Error> {
 
     let mut missing = Pack { entries: entries.into_iter().collect(), ..Pack::default() };
     store.read(|view| view.gather(missing.entries.iter().map(|entry| entry.1), &mut missing.objects))?;
-    let Vetted { pack: missing, faults, .. } = vet(missing, options.jobs);
+    let Vetted { pack: missing, faults, .. } = vet(missing, Source::Store, options.jobs);
     link.faults.extend(faults.iter().map(|fault| format!("in the store, {fault}; run `treecert store repair`")));
     let parts = split(&missing);
     let sent = Crew::new(TRANSFERS).map_each(&parts, |_, part| link.remote.put_pack(part));
@@ -222,7 +222,7 @@ impl Link {
                 Err(spoiled) => return Ok((Vetted::default(), vec![spoiled.to_string()])),
             };
             pack.entries.retain(|entry| claims.is_none_or(|claims| claims.contains(&entry.0)));
-            let vetted = vet(pack, NonZeroUsize::MIN);
+            let vetted = vet(pack, Source::Outside, NonZeroUsize::MIN);
             let mut faults: Vec<String> = vetted.faults.iter().map(ToString::to_string).collect();
             faults.extend((faults.is_empty() && !named_rightly).then(|| "its bytes do not hash to its name".into()));
             Ok((vetted, faults.iter().map(|fault| format!("{} on the remote: {fault}", pack_name(id))).collect()))

@@ -1,6 +1,6 @@
 //! Counts, checks, mends and trims a store.
 
-use crate::vet::{Vetted, vet};
+use crate::vet::{Source, Vetted, vet};
 use crate::{Error, Options};
 use serde::Serialize;
 use treecert_kernel::Set;
@@ -74,7 +74,9 @@ pub fn verify(options: &Options) -> Result<Upkeep, Error> {
 pub fn repair(options: &Options) -> Result<Upkeep, Error> {
     Ok(options.open_store()?.rebuild(|rows, damage| {
         let (changes, mut upkeep) = sound_part(rows, options);
-        upkeep.faults.extend(damage.map(|_| "sled could not read all of its files".into()));
+        upkeep
+            .faults
+            .extend(damage.map(|_| "sled could not read all of its files; they are kept in sled-v1.damaged".into()));
         Ok((changes, upkeep))
     })?)
 }
@@ -135,7 +137,7 @@ fn assemble(pack: Pack, mut rows: Vec<Row>, found: Stats, faults: Vec<String>) -
 fn sound_part(rows: Vec<Row>, options: &Options) -> (Changes, Upkeep) {
     let found = Stats::of(&rows);
     let (pack, mut index) = separate(rows);
-    let Vetted { pack, index: derived, faults, .. } = vet(pack, options.jobs);
+    let Vetted { pack, index: derived, faults, .. } = vet(pack, Source::Store, options.jobs);
     index.retain(|row| {
         !matches!(row, Row::Witness(_)) && entry_of(row).is_none_or(|entry| pack.entries.contains(&entry))
     });

@@ -4,6 +4,7 @@ use crate::crew::Crew;
 use crate::witness::Arguments;
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicU64, Ordering};
 use treecert_kernel::{Evidence, Reject};
 use treecert_replay::{Cause, Fault, Id, Pack, Replayer, Settled, limits};
 use treecert_store::{Changes, Row, packs};
@@ -37,26 +38,40 @@ pub(crate) fn index_rows(replayer: &Replayer, settled: Settled) -> Vec<Row> {
     rows
 }
 
+/// Where the certificates of a pack come from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Source {
+    /// Every entry is tried, since one that is passed over would be lost.
+    Store,
+    /// Once bad entries have wasted an allowance of work, the rest are not tried.
+    Outside,
+}
+
 /// Replays each entry of a pack, and does some work for those that pass. The replayers are new, so
-/// that they know no object that it lacks, and their work is bounded by its size.
+/// that they know no object that it lacks.
 pub(crate) fn replay_all<R: Send>(
     pack: &Pack,
+    source: Source,
     jobs: NonZeroUsize,
     work: impl Fn(&Replayer, Settled) -> R + Sync,
 ) -> Vec<Result<R, Fault>> {
-    let bytes: usize = pack.objects.values().map(Vec::len).sum();
-    let allowed = limits::EXCESS_WORK.saturating_add(limits::WORK_PER_BYTE.saturating_mul(bytes as u64));
+    let wasted = AtomicU64::new(0);
     Crew::new(jobs).map(&Vec::from_iter(&pack.entries), |replayer, &&(claim, certificate)| {
-        if replayer.forest().work() > allowed {
+        if source == Source::Outside && wasted.load(Ordering::Relaxed) > limits::EXCESS_WORK {
             return Err(Fault { object: certificate, cause: Reject::TooMuchWork.into() });
         }
-        replayer.replay(&pack.objects, certificate, claim).map(|settled| work(replayer, settled))
+        let before = replayer.forest().work();
+        let settled = replayer.replay(&pack.objects, certificate, claim);
+        if settled.is_err() {
+            wasted.fetch_add(replayer.forest().work() - before, Ordering::Relaxed);
+        }
+        settled.map(|settled| work(replayer, settled))
     })
 }
 
 /// Parts what replays of a pack from what does not.
-pub(crate) fn vet(pack: Pack, jobs: NonZeroUsize) -> Vetted {
-    let results = replay_all(&pack, jobs, |replayer, settled| (settled, index_rows(replayer, settled)));
+pub(crate) fn vet(pack: Pack, source: Source, jobs: NonZeroUsize) -> Vetted {
+    let results = replay_all(&pack, source, jobs, |replayer, settled| (settled, index_rows(replayer, settled)));
     let (mut vetted, mut good) = (Vetted::default(), Vec::new());
     for (&entry, result) in pack.entries.iter().zip(results) {
         match result {

@@ -86,7 +86,7 @@ impl Store {
         let _lock = self.lock()?;
         match self.folder("").exists() {
             true => self.session(&self.folder(""), |database| self.apply(database, changes)),
-            false => self.replace(changes),
+            false => self.replace(changes, false),
         }
     }
 
@@ -100,15 +100,25 @@ impl Store {
             return job(Vec::new(), None).map(|(_, result)| result);
         }
         let _lock = self.lock()?;
-        let mut rows = Vec::new();
-        let salvage =
-            |database: &sled::Db| View { store: self, database: Some(database) }.each(&[], |row| rows.push(row));
-        let damage = match self.session(&self.folder(""), salvage) {
-            Err(error @ Error::Store { .. }) => return Err(error),
-            other => other.err(),
-        };
+        let (mut rows, damage) = self.salvage()?;
+        let is_damaged = damage.is_some();
+        if is_damaged && rows.is_empty() {
+            // sled's settings are always the same, and it writes them anew.
+            let _ = fs::remove_file(self.folder("").join("conf"));
+            rows = self.salvage()?.0;
+        }
         let (changes, result) = job(rows, damage)?;
-        self.replace(&changes).map(|()| result)
+        self.replace(&changes, is_damaged).map(|()| result)
+    }
+
+    /// The rows that can be read, and the damage that stopped the reading.
+    fn salvage(&self) -> Result<(Vec<Row>, Option<Error>), Error> {
+        let mut rows = Vec::new();
+        let read = |database: &sled::Db| View { store: self, database: Some(database) }.each(&[], |row| rows.push(row));
+        match self.session(&self.folder(""), read) {
+            Err(error @ Error::Store { .. }) => Err(error),
+            other => Ok((rows, other.err())),
+        }
     }
 
     fn folder(&self, suffix: &str) -> PathBuf {
@@ -116,8 +126,8 @@ impl Store {
     }
 
     /// Builds a database on the side, so that a kill leaves either all of the old or all of the new.
-    fn replace(&self, changes: &Changes) -> Result<(), Error> {
-        let [current, new, old] = ["", ".new", ".old"].map(|suffix| self.folder(suffix));
+    fn replace(&self, changes: &Changes, keep_old: bool) -> Result<(), Error> {
+        let [current, new, old, damaged] = ["", ".new", ".old", ".damaged"].map(|suffix| self.folder(suffix));
         self.io(remove(&new).and_then(|()| remove(&old)))?;
         if let Err(error) = self.session(&new, |database| self.apply(database, changes)) {
             return self.io(remove(&new)).and(Err(error));
@@ -125,7 +135,8 @@ impl Store {
         if current.exists() {
             self.io(fs::rename(&current, &old))?;
         }
-        self.io(fs::rename(&new, &current).and_then(|()| remove(&old)))
+        self.io(fs::rename(&new, &current).and_then(|()| remove(&damaged)))?;
+        self.io(if keep_old { fs::rename(&old, &damaged) } else { remove(&old) })
     }
 
     /// Objects come first, and sled recovers its log in order, so no kill leaves an entry without them.

@@ -79,6 +79,7 @@ fn every_truncation_of_a_catalog_is_refused() {
 #[test]
 fn an_address_is_shown_without_its_secrets() {
     assert_eq!(without_secrets("https://me:hunter2@example.com/cache?token=abc"), "https://example.com/cache");
+    assert_eq!(without_secrets("https://example.com/cache?user=a@b.c&sig=abc"), "https://…");
     assert_eq!(without_secrets("../mail@home/cache"), "../mail@home/cache");
 }
 

@@ -8,7 +8,7 @@ use clap::{Args, Subcommand};
 use serde_json::json;
 use std::path::PathBuf;
 use treecert::battery::{self, Kept};
-use treecert::{Error, Project, Report, packs};
+use treecert::{Error, Options, Project, Report, packs};
 
 /// The digits of an id that the text shows.
 const SHORT_ID: usize = 12;
@@ -53,7 +53,8 @@ impl Battery {
                 }
             }
             Action::Run(selection) => {
-                let claims = battery::run(selection.load(&settings)?, options);
+                let options = Options { pack: settings.config.pack.clone(), ..options.clone() };
+                let claims = battery::run(selection.load(&settings)?, &options)?;
                 if !claims.is_empty() || is_json {
                     return Reporting::default().print(&Report { claims, tests: Vec::new() }, &settings);
                 }

@@ -78,7 +78,7 @@ impl Check {
 
     fn check(&self, checker: &mut Checker, settings: &Settings) -> Result<Exit, Error> {
         let report = checker.check();
-        let packed = self.written_pack(settings).map(|path| packs::write(path, &checker.pack(&report.claims)));
+        let packed = self.written_pack(settings).map(|path| packs::write(path, &checker.updated_pack(&report.claims)));
         let exit = self.reporting.print(&report, settings)?;
         super::explain::warn_of_vacuity(checker, &report.claims);
         packed.transpose()?;

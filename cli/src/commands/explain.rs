@@ -36,7 +36,7 @@ pub(crate) struct Explain {
     #[arg(long, value_name = "DEFINITION", group = "view")]
     uses: Option<String>,
     /// Write to this file in place of standard output
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, short, value_name = "FILE", value_parser = crate::settings::report_file)]
     output: Option<PathBuf>,
 }
 

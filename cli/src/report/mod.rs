@@ -22,7 +22,7 @@ use treecert::{Error, Moved, Report};
 #[derive(Args, Default)]
 pub(crate) struct Reporting {
     /// Also write a JUnit XML report to this file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = crate::settings::report_file)]
     junit: Option<PathBuf>,
     /// In text, list only what does not hold as stated
     #[arg(long, short)]

@@ -53,7 +53,7 @@ impl Shelf for Folder {
     }
 
     fn get(&self, name: &str, limit: u64) -> Result<Fetched, String> {
-        self.read(name, limit).map_err(|cause| format!("{name}: {cause}"))
+        Ok(self.read(name, limit).unwrap_or_else(|cause| Fetched::Unreadable(cause.to_string())))
     }
 
     fn put(&self, name: &str, bytes: Vec<u8>) -> Result<(), String> {

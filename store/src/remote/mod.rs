@@ -24,6 +24,8 @@ enum Fetched {
     Bytes(Vec<u8>),
     Absent,
     Oversized,
+    /// This file cannot be read, though others may be.
+    Unreadable(String),
 }
 
 /// Somewhere to keep named files. Its errors hold no secret.
@@ -90,7 +92,11 @@ pub fn without_secrets(address: &str) -> String {
     let Some((scheme, rest)) = address.split_once("://").filter(|(scheme, _)| *scheme != "file") else {
         return address.into();
     };
-    let rest = rest.rsplit_once('@').map_or(rest, |(_, rest)| rest);
+    let (user, rest) = rest.rsplit_once('@').unwrap_or(("", rest));
+    // Either a password holds one of these or a query holds `@`, so any part might be a secret.
+    if user.contains(['?', '#']) {
+        return format!("{scheme}://…");
+    }
     format!("{scheme}://{}", rest.split(['?', '#']).next().unwrap_or_default())
 }
 
@@ -183,6 +189,7 @@ impl Remote {
         let decoded = match self.shelf.get(name, limit).map_err(|cause| self.error(cause))? {
             Fetched::Absent => return Ok(None),
             Fetched::Oversized => Err(format!("it is past the limit of {limit} bytes")),
+            Fetched::Unreadable(cause) => Err(cause),
             Fetched::Bytes(bytes) => decode(&bytes),
         };
         Ok(Some(decoded.map_err(|cause| Spoiled { name: name.into(), cause })))

@@ -51,5 +51,6 @@ fn witnesses_are_listed_run_and_forgotten() {
     sandbox.run("battery forget xyz").exits(2).says("no witness");
     sandbox.run(&format!("battery forget {}", &listed[0]["id"].as_str().unwrap()[..8])).exits(0);
     sandbox.run("battery").exits(0).prints("0 witnesses");
+    sandbox.run("battery run old.disp").exits(2).says("has no witness");
     sandbox.run(&format!("check old.disp {TINY}")).exits(3);
 }

@@ -235,3 +235,30 @@ claim hard := forall {a : Nat, b : Nat, c : Nat} => plus (cube (succ a)) (cube b
         assert_eq!(sandbox.json("check a.disp --timeout 0.2").exits(3).searched(), ["hard"]);
     }
 }
+
+#[test]
+fn a_report_never_replaces_source() {
+    let sandbox = Sandbox::with(&[("a.disp", ARITHMETIC), ("b.disp", ARITHMETIC)]);
+    sandbox.run("check --junit a.disp b.disp").exits(2).says("may not replace source");
+    assert!(sandbox.read("a.disp") == ARITHMETIC.as_bytes());
+}
+
+#[test]
+fn a_linked_folder_is_checked_once() {
+    let sandbox = Sandbox::with(&[("src/a.disp", ARITHMETIC), ("other/b.disp", "claim no := id : Tree -> Nat")]);
+    for (target, link) in
+        [("../other", "src/lib"), (".", "src/again"), ("absent", "src/.#a.disp"), ("absent", "src/out")]
+    {
+        std::os::unix::fs::symlink(target, sandbox.path(link)).unwrap();
+    }
+    assert_eq!(sandbox.json("check src").exits(1).rows().len(), 5);
+}
+
+#[test]
+fn a_check_of_some_claims_keeps_the_others_in_its_pack() {
+    let sandbox = Sandbox::with(&[("a.disp", ARITHMETIC)]);
+    sandbox.run("check a.disp --pack a.pack").exits(0);
+    let pack = sandbox.read("a.pack");
+    sandbox.run("check a.disp --only plus --pack a.pack --store fresh").exits(0);
+    assert!(sandbox.read("a.pack") == pack);
+}

@@ -83,6 +83,15 @@ fn a_truncated_pack_is_caught() {
 }
 
 #[test]
+fn an_unreadable_pack_blocks_nothing() {
+    survives(|sandbox, _, file| {
+        fs::remove_file(sandbox.path(file)).unwrap();
+        std::os::unix::fs::symlink(sandbox.path(file), sandbox.path(file)).unwrap();
+        file["remote/".len()..].into()
+    });
+}
+
+#[test]
 fn a_damaged_catalog_is_caught() {
     survives(|sandbox, _, _| {
         sandbox.write("remote/v1/catalog", &sandbox.read("remote/v1/catalog")[1..]);

@@ -28,7 +28,7 @@ fn renaming_reformatting_and_moving_search_nothing() {
 fn an_edit_searches_only_the_claims_that_reach_it() {
     let sandbox = checked(ARITHMETIC);
     sandbox.write("a.disp", ARITHMETIC.replace("{ 0 }", "{ nat_pred n }"));
-    let replayed = sandbox.json("replay a.disp").exits(1);
+    let replayed = sandbox.json("replay ./a.disp").exits(1);
     assert_eq!(replayed.verdicts(), ["plus proved", "double missing", "right_zero proved", "unchanged missing"]);
     assert_eq!(replayed.row("double")["reason"], "stale");
     assert_eq!(sandbox.json("replay a.disp --pack a.pack").exits(1).row("double")["reason"], "perhaps-stale");

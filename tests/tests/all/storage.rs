@@ -194,3 +194,22 @@ fn many_costly_certificates_under_one_claim_are_not_all_tried() {
     let tried = sandbox.run("check a.disp --pack costly.pack").exits(0).err.matches("does not replay").count();
     assert!((1..10).contains(&tried), "{tried}");
 }
+
+#[test]
+fn repair_keeps_everything_when_only_sleds_settings_are_damaged() {
+    let (sandbox, _) = checked();
+    sandbox.write(".treecert/sled-v1/conf", "x".repeat(600));
+    sandbox.run("battery run a.disp").exits(2).says("damaged");
+    sandbox.run("store repair").exits(0).prints("kept 4 claims");
+    assert!(sandbox.path(".treecert/sled-v1.damaged/db").exists());
+    sandbox.run("replay a.disp").exits(0);
+}
+
+#[test]
+fn a_good_pack_mends_a_damaged_store() {
+    let (sandbox, ran) = checked();
+    let object = id(&ran, "double", "certificate");
+    tamper(&sandbox, |changes| changes.put(Row::Object(object, vec![0])));
+    sandbox.run("check a.disp --pack a.pack").exits(0).prints("; 0 searched").says(&object.to_string());
+    sandbox.run("store verify").exits(0);
+}
