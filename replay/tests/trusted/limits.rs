@@ -368,3 +368,19 @@ fn work_follows_the_size_of_the_certificate() {
     let three = Evidence::Proof(vec![member(3, vec![TRUE], vec![Step::Close])]);
     assert_eq!(checked(forest, &three), (Ok(()), 3 * 17 + 2));
 }
+
+/// The limits are in units of work, so more of it could reject a certificate that an earlier build accepted.
+#[test]
+fn the_work_of_each_kind_of_step_stays_as_it_is() {
+    let extra = "
+prove large_measure | forall a b c. a = t (t double b) (t c c), c = t double even => t = t
+  measure a, t double b
+  recurse 1 b
+  close
+and forall x. t = t
+  measure t double x, x
+  close";
+    let mut script = Script::new(&format!("{}{extra}", include_str!("version-1.script")), 0);
+    let (before, (_, rejections)) = (script.forest().work(), script.check());
+    assert_eq!((rejections.len(), script.forest().work() - before), (0, 2_702));
+}

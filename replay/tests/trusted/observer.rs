@@ -2,7 +2,7 @@
 
 use crate::{SAMPLE, packed};
 use treecert_invariants::{Findings, Watcher};
-use treecert_kernel::{Atom, Forest, Observer, Proof, Step, Tree};
+use treecert_kernel::{Atom, Evidence, Forest, Observer, Proof, Step, Tree};
 use treecert_replay::{Cause, Fault, Id, Replayer};
 use treecert_testkit::bytes::pack_of;
 use treecert_testkit::classify::{deep, evaluator};
@@ -69,6 +69,19 @@ fn an_observer_sees_each_goal_step_and_firing() {
 #[test]
 fn an_observer_sees_the_path_of_a_refutation() {
     assert_eq!(log("refute late | 2 ~Nat 1\n  part 0").events, ["reach 5 3", "reach 3 1"]);
+}
+
+#[test]
+fn of_two_symbols_the_newer_gives_way() {
+    for premise in ["a = b", "b = a"] {
+        let mut script = Script::new(&format!("prove same | forall a b. {premise} => t = t"), 0);
+        let (older, Evidence::Proof(members)) = (script.expression("$0"), script.certificates[0].evidence.clone())
+        else {
+            unreachable!()
+        };
+        let proof = Proof::new(script.forest(), &members, 0, &[], None).unwrap();
+        assert_eq!(proof.state().bindings(), [None, Some(older)]);
+    }
 }
 
 #[test]
