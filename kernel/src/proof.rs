@@ -32,7 +32,7 @@ struct Branch {
 }
 
 /// The proof of one member, part of the way through. It takes its lemmas on trust and yields no
-/// verdict, so a search may use it to try steps.
+/// verdict, so a search may use it to try steps. Outside `check`, nothing stops a run that diverges.
 pub struct Proof<'a> {
     pub(crate) state: State<'a>,
     pub(crate) members: &'a [Member],
