@@ -134,8 +134,10 @@ impl Prover {
         }
         let kept =
             (take(&mut self.rules), take(&mut self.records), take(&mut self.plain_failures), take(&mut self.sorted));
+        let vocabulary = (take(&mut self.sorts), take(&mut self.typed), take(&mut self.synthesized));
         let found = job(self);
         (self.rules, self.records, self.plain_failures, self.sorted) = kept;
+        (self.sorts, self.typed, self.synthesized) = vocabulary;
         found
     }
 

@@ -16,8 +16,9 @@ pub const MAX_GUESSES: usize = 5;
 /// The obstacles met so far.
 #[derive(Default)]
 pub struct Notes {
-    /// The smallest goal of the claim itself that was given up on, with its weight.
-    stuck: Option<(u32, Open)>,
+    /// The smallest goal of the claim itself that was given up on, by choice one for which lemmas were
+    /// guessed in vain, with its rank.
+    stuck: Option<((bool, u32), Open)>,
     /// A recursive call that does not descend, with the signature that it stood in the way of.
     no_descent: Option<(Claim, Open)>,
     inspected: Option<Open>,
@@ -30,7 +31,7 @@ pub struct Notes {
 
 impl Prover {
     /// Notes a goal that is given up on.
-    pub fn note_stuck(&mut self, g: &mut Graph, standing: &Standing) {
+    pub fn note_stuck(&mut self, g: &mut Graph, standing: &Standing, after_guessing: bool) {
         if self.tasks.last().is_none_or(|task| task.role != Role::Goal) {
             return;
         }
@@ -38,12 +39,16 @@ impl Prover {
             self.notes.undefined = true;
             return;
         };
+        // Later levels split at random, and their goals say less.
+        if self.level > 1 && self.notes.stuck.is_some() {
+            return;
+        }
         let (ty, left, right) = if let Stuck::Atom(ty, left, right) = stuck { (ty, left, right) } else { whole };
         let picture = Picture::of(self, g);
         let conclusion = Atom::new(ty, picture.expr(g, left), picture.expr(g, right));
         let guess = Guess { premises: self.context(g, &picture).conditions, conclusion };
         let open = self.describe(&picture, &guess, |_| Reason::MissingLemma);
-        let weight = open.stuck.as_ref().map_or(0, |claim| claim_weight(&self.forest, claim));
+        let weight = (!after_guessing, open.stuck.as_ref().map_or(0, |claim| claim_weight(&self.forest, claim)));
         if self.notes.stuck.as_ref().is_none_or(|(least, _)| weight < *least) {
             self.notes.stuck = Some((weight, open));
         }

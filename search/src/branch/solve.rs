@@ -110,6 +110,9 @@ impl Prover {
             let call = self.blocking_call(g).filter(|_| room.calls > 0 && (guesses_first || likely.is_none()));
             let depth = if call.is_some() && self.level > 1 { room.depth.min(2) } else { room.depth };
             if depth == 0 || finds == MAX_FINDS || !self.find_lemma(g, &standing, depth) {
+                if depth > 0 {
+                    self.note_stuck(g, &standing, true);
+                }
                 let by_call = call.and_then(|call| {
                     let depth = if self.level > 1 { room.depth.saturating_sub(1) } else { 0 };
                     self.split(

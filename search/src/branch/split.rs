@@ -124,7 +124,7 @@ impl Prover {
                 sides.into_iter().find(|&side| self.is_finite(g, side)).or_else(|| self.pending_condition(g, false));
         }
         let Some(subject) = chosen.and_then(|term| self.subject(g, term)) else {
-            self.note_stuck(g, standing);
+            self.note_stuck(g, standing, false);
             return None;
         };
         self.split(g, goal, subject, start, room)
