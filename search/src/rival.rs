@@ -14,7 +14,7 @@ const FIRST_TURN: u64 = 10_000;
 /// What the prover spends before the refuter's second turn. Most true claims take less.
 const FIRST_PAUSE: u64 = 800_000;
 
-/// The refuter, with a problem of its own once the prover has taken the first one's forest.
+/// The refuter, with its own copy of the problem, since the prover takes the original's forest.
 pub struct Rival {
     pub problem: Problem,
     pub refuter: Refuter,

@@ -133,6 +133,24 @@ impl Prover {
         None
     }
 
+    /// Whether a claim follows by unfolding alone, so that a graph has no use for it.
+    pub fn is_by_definition(&mut self, claim: &Claim) -> bool {
+        let laws = self.rules.set_laws_aside();
+        let follows = self.follows(claim);
+        self.rules.restore_laws(laws);
+        follows
+    }
+
+    /// Whether a claim follows from the lemmas at hand, with no split.
+    pub fn follows(&mut self, claim: &Claim) -> bool {
+        let measures = self.tasks.last_mut().map(|task| std::mem::take(&mut task.measures));
+        let (mut graph, mut goal) = self.start(claim);
+        let standing = self.settle(&mut graph, &mut goal);
+        self.charge(&mut graph);
+        self.tasks.last_mut().zip(measures).into_iter().for_each(|(task, measures)| task.measures = measures);
+        matches!(standing, Standing::Holds(_))
+    }
+
     /// Draws consequences until the goal holds, comes apart, or nothing more follows.
     pub fn settle(&mut self, g: &mut Graph, goal: &mut Goal) -> Standing {
         let mut effort = Effort::Quick;

@@ -1,7 +1,6 @@
 //! Recursion that is not on a piece of the input: a new variable bounds the input, and falls.
 
 use super::Role;
-use crate::branch::Standing;
 use crate::expr::{Exprs, equation, variable_types};
 use crate::graph::Line;
 use crate::lemmas::LemmaId;
@@ -59,23 +58,5 @@ impl Prover {
         let instance = self.forest.fill(expr, &variables);
         let values = self.tester().values(instance);
         self.tester().infer(&values, None)
-    }
-
-    /// Whether a claim follows by unfolding alone, so that a graph has no use for it.
-    pub fn is_by_definition(&mut self, claim: &Claim) -> bool {
-        let laws = self.rules.set_laws_aside();
-        let follows = self.follows(claim);
-        self.rules.restore_laws(laws);
-        follows
-    }
-
-    /// Whether a claim follows from the lemmas at hand, with no split.
-    pub fn follows(&mut self, claim: &Claim) -> bool {
-        let measures = self.tasks.last_mut().map(|task| std::mem::take(&mut task.measures));
-        let (mut graph, mut goal) = self.start(claim);
-        let standing = self.settle(&mut graph, &mut goal);
-        self.charge(&mut graph);
-        self.tasks.last_mut().zip(measures).into_iter().for_each(|(task, measures)| task.measures = measures);
-        matches!(standing, Standing::Holds(_))
     }
 }

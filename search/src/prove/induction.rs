@@ -53,38 +53,28 @@ impl Prover {
         // A pass without guessing is not repeated while nothing that it draws on has changed.
         let means = (self.rules.laws, self.level.max(1));
         let is_repeat = depth > 0 && claims.len() == 1 && self.plain_failures.get(&claims[0]) == Some(&means);
-        for depth in [0, depth].into_iter().skip(is_repeat.into()).take(if depth == 0 { 1 } else { 2 }) {
-            if depth > 0 && (self.must_stop() || self.tester().contradicts(&claims[0])) {
+        if !is_repeat {
+            if let Some(lemma) = self.try_measures(&roots, &mut measures, 0) {
+                return Some(lemma);
+            }
+            if !self.must_stop() && !self.task().no_descent {
+                self.plain_failures.insert(claims[0].clone(), means);
+            }
+        }
+        if depth > 0 {
+            if self.must_stop() || self.tester().contradicts(&claims[0]) {
                 return None;
             }
-            let is_measured = !self.hints.1.is_empty() && self.task().role == Role::Goal;
-            if depth > 0 && claims.len() == 1 && (is_measured || self.task().no_descent) {
-                let found = self.prove_bounded(&claims[0], &roots[0].variables, depth);
-                if found.is_some() {
-                    return found;
-                }
+            if let [claim] = claims
+                && let Some(lemma) = self.by_detour(claim, &roots, &measures[0], depth)
+            {
+                return Some(lemma);
             }
-            if depth > 0 && claims.len() == 1 && self.find_shortcut(&claims[0], depth) {
-                let found = self.try_measure(&roots, measures[0].clone(), 0);
-                if found.is_some() {
-                    return found;
-                }
-            }
-            if depth > 0 && self.task().role == Role::Goal {
+            if self.task().role == Role::Goal {
                 self.learn_about_comparisons();
             }
-            let mut index = 0;
-            while let Some(measure) = measures.get(index).cloned() {
-                if let Some(lemma) = self.try_measure(&roots, measure, depth) {
-                    return Some(lemma);
-                }
-                if let Some((sum, true)) = self.task().sum.take_if(|&mut (_, fell)| fell) {
-                    measures.push(vec![vec![sum]]);
-                }
-                index += 1;
-            }
-            if depth == 0 && !self.must_stop() && !self.task().no_descent {
-                self.plain_failures.insert(claims[0].clone(), means);
+            if let Some(lemma) = self.try_measures(&roots, &mut measures, depth) {
+                return Some(lemma);
             }
         }
         self.task().measures.clear();
@@ -93,6 +83,32 @@ impl Prover {
         }
         self.find_wider_lemma(&claims[0], depth)
             .then(|| measures.into_iter().find_map(|measure| self.try_measure(&roots, measure, 0)))?
+    }
+
+    /// Proves a claim within a bound, or from a lemma that spares it its cases.
+    fn by_detour(&mut self, claim: &Claim, roots: &[Root], measure: &[Vec<Tree>], depth: u8) -> Option<LemmaId> {
+        let is_measured = !self.hints.1.is_empty() && self.task().role == Role::Goal;
+        if (is_measured || self.task().no_descent)
+            && let Some(lemma) = self.prove_bounded(claim, &roots[0].variables, depth)
+        {
+            return Some(lemma);
+        }
+        self.find_shortcut(claim, depth).then(|| self.try_measure(roots, measure.to_vec(), 0))?
+    }
+
+    /// Tries each measure. The sum of the variables joins them once it falls where another did not.
+    fn try_measures(&mut self, roots: &[Root], measures: &mut Vec<Vec<Vec<Tree>>>, depth: u8) -> Option<LemmaId> {
+        let mut index = 0;
+        while let Some(measure) = measures.get(index).cloned() {
+            if let Some(lemma) = self.try_measure(roots, measure, depth) {
+                return Some(lemma);
+            }
+            if let Some((sum, true)) = self.task().sum.take_if(|&mut (_, fell)| fell) {
+                measures.push(vec![vec![sum]]);
+            }
+            index += 1;
+        }
+        None
     }
 
     /// Proves each member with its measure.
