@@ -4,7 +4,7 @@ use crate::{Method, Role};
 use std::rc::Rc;
 use treecert_kernel::{Atom, Claim, Evidence, Forest, Former, Map, Member, Move, Node, Observer, Refutation};
 use treecert_kernel::{Set, Step, Tree, Type};
-use treecert_problem::Transfer;
+use treecert_problem::{Transfer, is_typing};
 use treecert_replay::{Fault, Id, Objects, Replayer, is_program};
 
 /// Copies of certificates that a replayer has accepted.
@@ -209,12 +209,6 @@ pub(crate) fn is_symbol(forest: &Forest, tree: Tree) -> bool {
     matches!(forest.node(tree), Node::Symbol(_))
 }
 
-/// Whether an atom only gives a type to a variable, or to two that are the same at it.
-pub(crate) fn is_typing(forest: &Forest, atom: Atom) -> bool {
-    let is_paired = atom.left == atom.right || !forest.is_discrete(atom.ty);
-    is_paired && is_symbol(forest, atom.left) && is_symbol(forest, atom.right)
-}
-
 /// The function that an expression calls.
 pub(crate) fn head(forest: &Forest, mut expression: Tree) -> Tree {
     while let Node::Call(function, _) = forest.node(expression) {
@@ -243,7 +237,7 @@ fn role(forest: &Forest, claim: &Claim, evidence: &Evidence) -> Role {
     };
     let [mut assumed, mut shown] =
         [&claim.premises, &claim.conclusions].map(|atoms| formers(forest, atoms.iter().map(|atom| atom.ty)));
-    let is_total = claim.premises.iter().all(|&atom| is_typing(forest, atom))
+    let is_total = claim.premises.iter().all(|atom| is_typing(forest, atom))
         && claim.conclusions.iter().all(is_one_call)
         && shown.all(|former| program_of(former).is_none())
         && !assumed.any(|former| matches!(former, Former::Quotient(..)));

@@ -1,7 +1,7 @@
 //! Words an outline as a textbook would, with the routine steps folded.
 
 use crate::closing::Chain;
-use crate::dossier::{Dossier, head, is_symbol, is_typing};
+use crate::dossier::{Dossier, head, is_symbol};
 use crate::equalities::Why;
 use crate::limits::NESTING;
 use crate::model::{Paragraph, Span, listed, paragraph, says};
@@ -9,6 +9,7 @@ use crate::outline::{Block, End, Fact, Line, Outline, Source, Strand};
 use crate::voice::Voice;
 use crate::{Method, Role};
 use treecert_kernel::{Atom, Forest, Former, Node, Set, Tree, Type};
+use treecert_problem::is_typing;
 use treecert_replay::Id;
 
 pub(crate) struct Writer<'a> {
@@ -101,7 +102,7 @@ impl Writer<'_> {
 
     fn strand(&mut self, strand: &Strand, out: &mut Vec<Paragraph>) {
         let (typings, conditions): (Vec<Atom>, Vec<Atom>) =
-            strand.premises.iter().partition(|&&atom| is_typing(self.voice.forest, atom));
+            strand.premises.iter().partition(|atom| is_typing(self.voice.forest, atom));
         let mut given = Vec::new();
         if !typings.is_empty() {
             given.push(says!["Take any ", self.voice.atoms(&typings), "."]);

@@ -1,11 +1,12 @@
 //! Words a refutation: the witness, both results, where they part, and how to run it again.
 
-use crate::dossier::{Entry, is_typing, premise_type};
+use crate::dossier::{Entry, premise_type};
 use crate::model::{Paragraph, Span, counted, listed, paragraph, says};
 use crate::outline::{applied, definition, instances};
 use crate::plain;
 use crate::voice::Voice;
 use treecert_kernel::{Atom, Forest, Former, Move, Node, Refutation, Tree, Type};
+use treecert_problem::is_typing;
 
 /// The most bytes of an expression in a command.
 const COMMAND_BYTES: usize = 1 << 16;
@@ -25,7 +26,7 @@ pub(crate) struct Course<'a> {
 impl<'a> Course<'a> {
     pub fn of(forest: &mut Forest, entry: &'a Entry, refutation: &'a Refutation) -> Course<'a> {
         let Refutation { claim, witness, conclusion, path } = refutation;
-        let conditions: Vec<Atom> = claim.premises.iter().copied().filter(|&atom| !is_typing(forest, atom)).collect();
+        let conditions: Vec<Atom> = claim.premises.iter().copied().filter(|atom| !is_typing(forest, atom)).collect();
         let mut runs = instances(forest, &claim.conclusions[*conclusion as usize..][..1], witness);
         for (place, next) in path.iter().enumerate() {
             let run = match *next {

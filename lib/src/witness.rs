@@ -2,8 +2,9 @@
 
 use crate::evaluation::to_ternary;
 use serde::Serialize;
-use treecert_kernel::{Atom, Claim, Evidence, Forest, Former, Move, Node, Observer, Refutation, Tree, Type};
+use treecert_kernel::{Atom, Claim, Evidence, Forest, Former, Move, Observer, Refutation, Tree, Type};
 use treecert_lang::{ClaimId, Printer, Workspace};
+use treecert_problem::typings;
 use treecert_replay::{Encoder, Id, Replayer};
 use treecert_store::{Entry, WitnessRow};
 
@@ -77,11 +78,8 @@ pub(crate) fn domain_id(encoder: &mut Encoder, forest: &Forest, ty: Type) -> Id 
 }
 
 fn variable_types(forest: &Forest, claim: &Claim) -> Vec<Type> {
-    let type_of = |variable| {
-        let typing = |atom: &&Atom| atom.left == atom.right && forest.node(atom.left) == Node::Symbol(variable);
-        claim.premises.iter().find(typing).map_or(Type::TREE, |atom| atom.ty)
-    };
-    (0..claim.variables).map(type_of).collect()
+    let type_of = |typing: Option<usize>| typing.map_or(Type::TREE, |premise| claim.premises[premise].ty);
+    typings(forest, claim).into_iter().map(type_of).collect()
 }
 
 pub(crate) fn arrow_domains(forest: &Forest, mut ty: Type) -> impl Iterator<Item = Type> {

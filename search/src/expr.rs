@@ -1,6 +1,7 @@
 //! Syntax helpers for the kernel's expressions, which are also the prover's terms.
 
 use treecert_kernel::{Atom, Claim, Forest, Map, Node, Set, Tree, Type};
+use treecert_problem::is_typing;
 
 /// What the prover does with expressions, beyond what the kernel needs.
 pub trait Exprs {
@@ -191,11 +192,6 @@ pub fn close_over(forest: &mut Forest, symbols: &[u32], premises: &[Atom], concl
     let changes = symbols.iter().zip(0..).map(|(&old, new)| (forest.symbol(old), forest.symbol(new))).collect();
     let mut rename = |atoms: &[Atom]| atoms.iter().map(|&atom| replace_in(forest, atom, &changes)).collect();
     Claim { variables: symbols.len() as u32, premises: rename(premises), conclusions: rename(conclusions) }
-}
-
-/// Whether a premise only gives the type of a variable, or of a pair of them.
-pub fn is_typing(forest: &Forest, atom: &Atom) -> bool {
-    sides([atom]).all(|side| forest.number(side).is_some()) && (atom.left == atom.right || !forest.is_discrete(atom.ty))
 }
 
 /// The type of each variable of a claim.

@@ -3,13 +3,17 @@
 //! Everything in a [`Problem`] except its claim is a hint: a wrong one can waste time, but the
 //! replayer never sees it.
 
+mod dice;
 mod outcome;
 mod source;
 mod transfer;
+mod typing;
 
+pub use dice::Dice;
 pub use outcome::{Budget, Found, Lemma, Open, Outcome, Reason, Witness};
 pub use source::{Arm, Source};
 pub use transfer::Transfer;
+pub use typing::{is_typing, typings};
 
 use treecert_kernel::{Claim, Forest, Tree, Type};
 

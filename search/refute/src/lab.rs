@@ -3,8 +3,8 @@
 use crate::members::Catalog;
 use crate::suspects::Suspects;
 use treecert_eval::Evaluator;
-use treecert_kernel::{Atom, Claim, Forest, Former, Map, Node, Set, Tree, Type};
-use treecert_problem::Problem;
+use treecert_kernel::{Atom, Claim, Forest, Former, Map, Set, Tree, Type};
+use treecert_problem::{Problem, typings};
 
 /// The two sides of an argument. Those of a variable are identical.
 pub(crate) type Pair = [Tree; 2];
@@ -28,17 +28,6 @@ impl Slot {
 pub(crate) struct Instance {
     pub conclusion: usize,
     pub values: Vec<Pair>,
-}
-
-/// The premise that gives each variable its type, if it has one.
-pub(crate) fn typings(forest: &Forest, claim: &Claim) -> Vec<Option<usize>> {
-    let mut typings = vec![None; claim.variables as usize];
-    for (index, premise) in claim.premises.iter().enumerate().rev() {
-        if let (Node::Symbol(variable), true) = (forest.node(premise.left), premise.left == premise.right) {
-            typings[variable as usize] = Some(index);
-        }
-    }
-    typings
 }
 
 /// The slots of an instance of one conclusion, and the type that is left under its arrows.
@@ -128,19 +117,5 @@ impl Lab<'_> {
         let filled = self.problem.forest.substitute(open, values).expect("a value for each symbol");
         self.notes.spent += 2 + 4 * (self.problem.forest.work() - before);
         filled
-    }
-}
-
-/// A seeded source of random numbers (SplitMix64), the same on every machine.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Dice(pub u64);
-
-impl Dice {
-    /// A number below `bound`, which is not zero.
-    pub fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ mixed >> 31) % bound as u64) as usize
     }
 }

@@ -3,9 +3,10 @@
 //! A candidate has the right constructors. Whether it meets a predicate, or is the same as its
 //! partner, is for the judge to say. The size of data is its count of constructors.
 
-use crate::lab::{Dice, Lab, Pair, Slot};
+use crate::lab::{Lab, Pair, Slot};
 use std::sync::Arc;
 use treecert_kernel::{Constructor, Forest, Former, Map, Node, Tree, Type};
+use treecert_problem::Dice;
 
 /// How many values are kept for one size. Past that, listing them is no longer the way to search.
 const LEVEL: usize = 1 << 13;

@@ -2,11 +2,12 @@
 //! again with more effort.
 
 use crate::judge::{Effort, Failure, Finding};
-use crate::lab::{Dice, FIRINGS_PER_STEP, Instance, Lab, Notes, Pair};
+use crate::lab::{FIRINGS_PER_STEP, Instance, Lab, Notes, Pair};
 use crate::members::{EMPTY, GAP};
 use crate::{Progress, Progress::*};
 use std::sync::Arc;
 use treecert_kernel::Tree;
+use treecert_problem::Dice;
 
 /// The largest instance that is listed or drawn.
 const LARGEST: usize = 2048;

@@ -1,10 +1,10 @@
 //! What the refuter's generators can tell others: members of a type, and whether premises can hold.
 
 use crate::judge::Effort;
-use crate::lab::{Dice, Lab, Notes, Slot, slots};
+use crate::lab::{Lab, Notes, Slot, slots};
 use crate::{Refuter, with_stack};
 use treecert_kernel::{Atom, Former, Tree, Type};
-use treecert_problem::{Budget, Problem};
+use treecert_problem::{Budget, Dice, Problem};
 
 /// The largest size that [`Members::of_size`] draws.
 const LARGEST: usize = 10_000;

@@ -2,13 +2,13 @@
 
 use super::define::RECURSIVE_DEPTH;
 use super::{Effort, Mode, Rule, Source, Stuck};
-use crate::expr::is_typing;
 use crate::graph::{Action, Binding, Graph, Need, Term, Terms};
 use crate::prove::Role;
 use crate::prover::Prover;
 use crate::types::Types;
 use std::rc::Rc;
 use treecert_kernel::{Claim, Tree, Type};
+use treecert_problem::is_typing;
 
 /// How many instances may wait on each other's premises.
 const MAX_NESTING: u8 = 14;

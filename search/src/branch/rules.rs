@@ -1,12 +1,13 @@
 //! Lemmas and induction hypotheses, each with the terms whose presence makes it worth using.
 
-use crate::expr::{Exprs, equation, is_typing, sides, variable_types};
+use crate::expr::{Exprs, equation, sides, variable_types};
 use crate::lemmas::LemmaId;
 use crate::order::is_above;
 use crate::program::Programs;
 use crate::types::Types;
 use std::rc::Rc;
 use treecert_kernel::{Atom, Claim, Forest, Former, Map, Node, Tree, Type};
+use treecert_problem::is_typing;
 
 /// Why a rule may be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

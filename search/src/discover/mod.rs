@@ -11,7 +11,7 @@ mod widen;
 pub use picture::Picture;
 pub use sorts::Sort;
 
-use crate::expr::{Exprs, claim_weight, equation, is_typing, sides};
+use crate::expr::{Exprs, claim_weight, equation, sides};
 use crate::order::highest_function;
 use crate::prove::{Record, Role};
 use crate::prover::Prover;
@@ -19,6 +19,7 @@ use crate::testing::Guess;
 use crate::types::Types;
 use std::cmp::Reverse;
 use treecert_kernel::{Atom, Claim, Tree, Type};
+use treecert_problem::is_typing;
 
 /// A guess that waits for its turn.
 struct Candidate {

@@ -3,11 +3,12 @@
 
 use super::Picture;
 use super::generalize::{is_code, rename};
-use crate::expr::{Exprs, equation, is_typing, sides};
+use crate::expr::{Exprs, equation, sides};
 use crate::graph::{Graph, Status, Term};
 use crate::prover::Prover;
 use crate::testing::{Guess, is_too_long};
 use treecert_kernel::{Atom, Claim, Former, Map, Node, Tree, Type};
+use treecert_problem::is_typing;
 
 /// Sides heavier than this have too many places to try.
 const MAX_WEIGHT: u32 = 16;

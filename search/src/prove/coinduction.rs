@@ -3,11 +3,12 @@
 
 use super::Role;
 use crate::branch::{Effort, Mode, Source, Stuck};
-use crate::expr::{Exprs, equation, is_typing, variable_types};
+use crate::expr::{Exprs, equation, variable_types};
 use crate::graph::{Binding, Closed, End, Graph, Need, Term};
 use crate::lemmas::{Draft, LemmaId};
 use crate::prover::Prover;
 use treecert_kernel::{Atom, Claim, Node, Tree, Type};
+use treecert_problem::is_typing;
 
 /// How often the relation is widened, at the first level.
 const MAX_WIDENINGS: u8 = 10;

@@ -8,12 +8,13 @@ mod lift;
 mod signatures;
 
 use crate::branch::{Rule, Source};
-use crate::expr::{Exprs, claim_weight, is_typing};
+use crate::expr::{Exprs, claim_weight};
 use crate::graph::{End, Line, Script};
 use crate::lemmas::{Draft, LemmaId};
 use crate::prover::Prover;
 use std::rc::Rc;
 use treecert_kernel::{Claim, Forest, Former, Tree, limits};
+use treecert_problem::is_typing;
 
 /// How many claims may wait on each other.
 const MAX_TASKS: usize = 256;

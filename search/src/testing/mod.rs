@@ -9,12 +9,13 @@ mod samples;
 
 pub use interpret::{Trace, is_too_long};
 
-use crate::expr::{Exprs, close_over, equation, is_typing, replace_in, sides, variable_types};
+use crate::expr::{Exprs, close_over, equation, replace_in, sides, variable_types};
 use crate::program::Programs;
 use crate::types::Types;
 use smallvec::SmallVec;
 use std::rc::Rc;
 use treecert_kernel::{Atom, Claim, Forest, Former, Map, Node, Tree, Type};
+use treecert_problem::is_typing;
 
 /// The rows of one block.
 pub const ROWS: usize = 32;

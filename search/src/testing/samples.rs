@@ -4,6 +4,7 @@ use super::{ROWS, Tester};
 use crate::expr::Exprs;
 use crate::types::Types;
 use treecert_kernel::{Former, Node, Tree, Type};
+use treecert_problem::Dice;
 
 /// Symbols from this number on are arbitrary functions and streams.
 const OPAQUE: u32 = 1 << 24;
@@ -11,27 +12,11 @@ const OPAQUE: u32 = 1 << 24;
 /// The bound on sizes in successive rows. Small values often coincide, which conditions need.
 const SCALES: [u64; 8] = [3, 2, 4, 1, 3, 5, 2, 6];
 
-/// SplitMix64, whose output is fixed by its published constants.
-struct Random(u64);
-
-impl Random {
-    fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    }
-
-    fn up_to(&mut self, most: u64) -> u64 {
-        self.next() % (most + 1)
-    }
-}
-
 impl Tester<'_> {
     /// The value of a test variable in one row.
     pub(super) fn sample_cell(&mut self, variable: u32, block: u32, row: usize) -> Option<Tree> {
-        let mut random = Random(u64::from(variable) << 32 | (u64::from(block) * ROWS as u64 + row as u64));
-        random = Random(random.next());
+        let mut random = Dice(u64::from(variable) << 32 | (u64::from(block) * ROWS as u64 + row as u64));
+        random = Dice(random.roll());
         let (scale, ty) = (SCALES[row % SCALES.len()], self.tests.variables[variable as usize]);
         // Some laws fail only where one value is much larger than the rest.
         let stands_out = block > 0 && random.up_to(4) == 0;
@@ -57,7 +42,7 @@ impl Tester<'_> {
             Former::Arrow(_, codomain) => {
                 self.least_member(codomain).map(|result| self.forest.fork(Tree::LEAF, result))
             }
-            _ => self.sample(ty, 0, 0, &mut Random(0)),
+            _ => self.sample(ty, 0, 0, &mut Dice(0)),
         };
         member.filter(|&member| self.forest.is_closed(member))
     }
@@ -70,7 +55,7 @@ impl Tester<'_> {
     /// What an arbitrary function gives for an argument, or the first step of an arbitrary stream.
     pub(super) fn opaque_result(&mut self, value: Tree, argument: Tree) -> Option<Tree> {
         let (ty, seed) = self.opaque(value)?;
-        let mut random = Random(seed ^ Random(argument.index() as u64).next());
+        let mut random = Dice(seed ^ Dice(argument.index() as u64).roll());
         let (result, size) = match *self.forest.former(ty) {
             Former::Arrow(_, codomain) => (codomain, random.up_to(3)),
             _ => (self.forest.layer(ty)?, 3),
@@ -79,7 +64,7 @@ impl Tester<'_> {
     }
 
     /// A member with about `size` constructors of its own group, whose other parts have up to `scale`.
-    fn sample(&mut self, ty: Type, size: u64, scale: u64, random: &mut Random) -> Option<Tree> {
+    fn sample(&mut self, ty: Type, size: u64, scale: u64, random: &mut Dice) -> Option<Tree> {
         self.tests.work += 12;
         match *self.forest.former(ty) {
             Former::Data(..) => self.sample_data(ty, size, scale, random),
@@ -87,8 +72,7 @@ impl Tester<'_> {
                 // A test that does not finish costs all its fuel, so the first one ends the search.
                 // A recognizer is likely to describe some type that is in use.
                 let others = &self.tests.candidates;
-                let like =
-                    (base == Type::TREE && attempt % 2 == 1).then(|| others[random.next() as usize % others.len()]);
+                let like = (base == Type::TREE && attempt % 2 == 1).then(|| others[random.below(others.len())]);
                 let like =
                     like.filter(|&like| self.forest.is_data(like) && !self.forest.components(like).contains(&ty));
                 let size = if attempt < 12 { size } else { random.up_to(size + 2) };
@@ -96,14 +80,14 @@ impl Tester<'_> {
                 self.same(ty, value, value).map_or(Some(None), |is_member| is_member.then_some(Some(value)))
             })?,
             Former::Arrow(..) | Former::Codata(..) => {
-                self.tests.opaque.push((ty, random.next()));
+                self.tests.opaque.push((ty, random.roll()));
                 Some(self.forest.symbol(OPAQUE + self.tests.opaque.len() as u32 - 1))
             }
             _ => Some(self.sample_tree(size, random)),
         }
     }
 
-    fn sample_tree(&mut self, size: u64, random: &mut Random) -> Tree {
+    fn sample_tree(&mut self, size: u64, random: &mut Dice) -> Tree {
         let Some(rest) = size.checked_sub(1) else { return Tree::LEAF };
         let node = match random.up_to(2) {
             0 => Node::Stem(self.sample_tree(rest, random)),
@@ -115,7 +99,7 @@ impl Tester<'_> {
         self.forest.add(node)
     }
 
-    fn sample_data(&mut self, ty: Type, size: u64, scale: u64, random: &mut Random) -> Option<Tree> {
+    fn sample_data(&mut self, ty: Type, size: u64, scale: u64, random: &mut Dice) -> Option<Tree> {
         let cases = self.forest.cases(ty).clone();
         let own = |tester: &Self, index: usize| {
             cases[index].fields.iter().filter(|&&field| tester.forest.same_group(ty, field)).count()
@@ -125,7 +109,7 @@ impl Tester<'_> {
         if choices.is_empty() {
             choices = if size > 0 { (0..cases.len()).collect() } else { vec![smallest] };
         }
-        let index = choices[random.next() as usize % choices.len()];
+        let index = choices[random.below(choices.len())];
         let (mut pieces, mut left, mut fields) = (own(self, index), size.saturating_sub(1), Vec::new());
         for &field in &cases[index].fields {
             let mut share = random.up_to(scale);

@@ -4,10 +4,10 @@ use super::code::{NodeId, Program};
 use super::compile::Compiler;
 use crate::functions::{OWN_SIZE, curried, open_table};
 use crate::judge::Effort;
-use crate::lab::{Lab, Slot, slots, typings};
+use crate::lab::{Lab, Slot, slots};
 use crate::members::{EMPTY, carrier, family};
 use treecert_kernel::{Atom, Former, Map, Node, Tree, Type};
-use treecert_problem::{Arm, Source};
+use treecert_problem::{Arm, Source, typings};
 
 /// How many functions or streams an unknown of such a type ranges over.
 const POOL: usize = 24;

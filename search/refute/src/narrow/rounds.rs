@@ -1,8 +1,8 @@
 //! Which constructors a hole may take and in what order, and how that changes from round to round.
 
 use super::goal::{Goal, Kind};
-use crate::lab::Dice;
 use crate::suspects::Suspect;
+use treecert_problem::Dice;
 
 /// A way to keep a round finite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
